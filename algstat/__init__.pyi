@@ -1,0 +1,12 @@
+from . import algebra as algebra
+from . import formats as formats
+from . import graphs as graphs
+from . import ideals as ideals
+from . import inference as inference
+from . import models as models
+from .errors import AlgstatError as AlgstatError
+from .errors import MemoryLimitError as MemoryLimitError
+from .errors import ParseError as ParseError
+from .errors import TimeLimitError as TimeLimitError
+from .errors import TooLargeError as TooLargeError
+from .errors import UnfinishedError as UnfinishedError

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: Gröbner bases and linear algebra modulo a prime, and lattices."""

@@ -1,0 +1,35 @@
+"""How every kernel is compiled: once, cached on disk, and free of the interpreter's lock."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. A read-only package caches in the user's folder."""
+    return numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call: with no Python wrapper it compiles faster."""
+    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+class _Announcer(event.Listener):
+    """Explains the pause, the first time that a kernel is missing from the cache."""
+
+    announced = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.announced and compilation.data["dispatcher"].__module__.startswith("algstat."):
+            self.announced = True
+            print("algstat: compiling its kernels; this happens once", file=sys.stderr, flush=True)
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

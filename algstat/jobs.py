@@ -1,0 +1,161 @@
+"""Long work under supervision: progress, Ctrl-C, and limits on time and memory.
+
+The work runs in a thread, so that the caller stays free to hear Ctrl-C and watch the limits.
+Python code calls `checkpoint()` between steps; a kernel polls `stop_flag()`.
+"""
+
+import math
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from algstat.errors import AlgstatError, MemoryLimitError, TimeLimitError, UnfinishedError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+T = TypeVar("T")
+
+POLL_SECONDS = 0.05
+QUIET_SECONDS = 1.0  # work that ends sooner shows no progress
+MEMORY_RESERVE = 0.08  # the share of the machine's memory that is left to other programs
+
+
+class _Stopped(BaseException):
+    """Unwinds a thread whose answer is no longer wanted."""
+
+
+@dataclass
+class _Thread:
+    notes: list[str]  # one slot, shared by all the threads of a job
+    stop: bytearray = field(default_factory=lambda: bytearray(1))
+
+
+_current: ContextVar[_Thread | None] = ContextVar("job", default=None)
+
+
+def checkpoint(note: str | None = None) -> None:
+    """Leave the job if it was stopped; otherwise show `note` as its progress."""
+    thread = _current.get()
+    if thread is not None:
+        if thread.stop[0]:
+            raise _Stopped
+        if note is not None:
+            thread.notes[0] = note
+
+
+def stop_flag() -> "np.ndarray":
+    """A `uint8[1]` that turns non-zero when a kernel should return. Call `checkpoint` after it."""
+    import numpy as np
+
+    thread = _current.get()
+    return np.frombuffer(thread.stop if thread else bytearray(1), np.uint8)
+
+
+def supervise(
+    label: str,
+    *routes: Callable[[], T],
+    timeout: float | None = None,
+    memory: int | None = None,
+    found: Callable[[], Any] = tuple,
+) -> T:
+    """The answer of the first of `routes` to finish; the others are stopped.
+
+    An error is raised only if every route fails. Past `timeout` seconds or `memory` bytes, the
+    error carries `found()`. Jobs nest: stopping one stops those that it started.
+    """
+    if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+        raise AlgstatError(f"timeout must be a positive number of seconds, got {timeout!r}")
+    outer = _current.get()
+    notes = outer.notes if outer else [""]
+    try:
+        if outer and len(routes) == 1 and timeout is None and memory is None:
+            return routes[0]()
+        with _started(routes, notes) as outcomes, ExitStack() as stack:
+            start, failures, show = time.monotonic(), [], None
+            while len(failures) < len(routes):
+                try:
+                    succeeded, value = outcomes.get(timeout=min(POLL_SECONDS, timeout or math.inf))
+                except queue.Empty:
+                    checkpoint()
+                    elapsed = time.monotonic() - start
+                    _enforce(label, elapsed, timeout, memory)
+                    if outer is None and elapsed > QUIET_SECONDS:
+                        show = show or stack.enter_context(_display())
+                        show(f"{label}: {notes[0]} ({elapsed:.0f} s)")
+                else:
+                    if succeeded:
+                        return value
+                    failures.append(value)
+            raise failures[0]
+    except UnfinishedError as error:
+        error.generators = found() or error.generators
+        raise
+    except MemoryError:
+        exhausted = MemoryLimitError(f"{label} ran out of memory")
+        exhausted.generators = found()
+        raise exhausted from None
+
+
+@contextmanager
+def _started(
+    routes: tuple[Callable[[], Any], ...], notes: list[str]
+) -> Iterator[queue.SimpleQueue]:
+    """Run each route in a thread; yield the queue of their (succeeded, value) outcomes."""
+    outcomes: queue.SimpleQueue = queue.SimpleQueue()
+    state = _Thread(notes)
+
+    def run(route: Callable[[], Any]) -> None:
+        _current.set(state)
+        try:
+            outcomes.put((True, route()))
+        except BaseException as error:
+            outcomes.put((False, error))
+
+    threads = [threading.Thread(target=run, args=(route,), daemon=True) for route in routes]
+    patience: float | None = 0.5
+    try:
+        for thread in threads:
+            thread.start()
+        yield outcomes
+        patience = None  # a losing route may be compiling; let that reach the cache
+    finally:
+        state.stop[0] = 1
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join(patience)
+
+
+def _enforce(label: str, elapsed: float, timeout: float | None, memory: int | None) -> None:
+    import psutil
+
+    if timeout is not None and elapsed >= timeout:
+        raise TimeLimitError(f"{label} did not finish in {timeout:g} s")
+    used, machine = psutil.Process().memory_info().rss, psutil.virtual_memory()
+    reserve = MEMORY_RESERVE * machine.total
+    if (memory is not None and used > memory) or machine.available < reserve < used:
+        raise MemoryLimitError(f"{label} was stopped at {used / 2**30:.2f} GB of memory")
+
+
+@contextmanager
+def _display() -> Iterator[Callable[[str], None]]:
+    """One line that rewrites itself, on a terminal or in a notebook; nothing in a pipe."""
+    visible = sys.stderr.isatty() or "ipykernel" in sys.modules
+    shown = ""
+
+    def show(line: str) -> None:
+        nonlocal shown
+        if visible and line != shown:
+            print(f"\r{line:{len(shown)}}", end="" if line else "\r", file=sys.stderr, flush=True)
+            shown = line
+
+    try:
+        yield show
+    finally:
+        show("")
