@@ -1,0 +1,318 @@
+"""One immutable graph type for DAGs, undirected graphs, mixed graphs and mDAGs."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.files import PathLike
+from algstat.graphs.edges import adjacency, maximal_sets, reachable, read_edges, shortest_path
+from algstat.graphs.names import (
+    Vertex,
+    Vertices,
+    listing,
+    natural_key,
+    quote,
+    require_disjoint,
+    vertex_name,
+    vertex_names,
+)
+from algstat.graphs.text import MARKS, GraphParts, parse_graph
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+__all__ = ["Graph"]
+
+MAX_VERTICES = 1_000_000
+EDGE_KINDS = ("directed", "bidirected", "undirected")
+
+Edges = Iterable[Iterable[Vertex]]
+
+
+class Graph:
+    """A graph with arrows, bidirected edges or hyper-edges, lines, and marked vertices.
+
+    >>> g = Graph("{x10 x2} -> y <-> z; u [latent]; <->(x2, x10, u)")
+    >>> g.vertices, sorted(g.parents("y"))
+    (('u', 'x2', 'x10', 'y', 'z'), ['x10', 'x2'])
+    >>> Graph(directed=[(1, 2)], bidirected=[(2, 3)])
+    Graph('1 -> 2, 2 <-> 3')
+
+    The vertices keep the order of `vertices=`, and are otherwise sorted naturally. A bidirected
+    edge inside a hyper-edge is dropped. Two graphs are equal if they have the same vertices, edges
+    and marks, whatever the order of the vertices and the `states` that a file declared.
+    """
+
+    vertices: tuple[str, ...]
+    directed: frozenset[tuple[str, str]]
+    bidirected: frozenset[frozenset[str]]
+    undirected: frozenset[frozenset[str]]
+    latent: frozenset[str]
+    selected: frozenset[str]
+    fixed: frozenset[str]
+    exposure: frozenset[str]
+    outcome: frozenset[str]
+    states: Mapping[str, int]
+
+    def __init__(
+        self,
+        text: str | None = None,
+        *,
+        vertices: Vertices | None = None,
+        directed: Edges = (),
+        bidirected: Edges = (),
+        undirected: Edges = (),
+        latent: Vertices = (),
+        selected: Vertices = (),
+        fixed: Vertices = (),
+        exposure: Vertices = (),
+        outcome: Vertices = (),
+        states: Mapping[Any, int] | None = None,
+    ) -> None:
+        if not isinstance(text, str | None):
+            raise AlgstatError(
+                f"Graph takes text or keywords such as directed=, not a {type(text).__name__}; "
+                "see also read_graph and Graph.from_networkx"
+            )
+        parts = parse_graph(text) if text else GraphParts()
+        arrows = parts.directed + read_edges(directed, "directed")
+        arcs = parts.bidirected + read_edges(bidirected, "bidirected")
+        lines = parts.undirected + read_edges(undirected, "undirected")
+        self.__dict__.update(
+            vertices=_vertex_order(parts.vertices.union(*arrows, *arcs, *lines), vertices),
+            directed=frozenset(arrows),
+            bidirected=maximal_sets(map(frozenset, arcs)),
+            undirected=frozenset(map(frozenset, lines)),
+            states=MappingProxyType({vertex_name(v): k for v, k in (states or {}).items()}),
+        )
+        for mark, marked in zip(MARKS, (latent, selected, fixed, exposure, outcome), strict=True):
+            self.__dict__[mark] = self.vertex_set(marked) | parts.marks[mark]
+        self.vertex_set(self.states)
+        require_disjoint(latent=self.latent, selected=self.selected)
+
+    @cached_property
+    def observed(self) -> tuple[str, ...]:
+        """The vertices that are neither latent nor selected."""
+        return tuple(v for v in self.vertices if v not in self.latent and v not in self.selected)
+
+    @cached_property
+    def position(self) -> Mapping[str, int]:
+        """The index of each vertex in `vertices`."""
+        return MappingProxyType({v: i for i, v in enumerate(self.vertices)})
+
+    def vertex_set(self, vertices: Vertices) -> frozenset[str]:
+        """A name or an iterable of names as a set of vertices; unknown names are refused."""
+        names = frozenset(vertex_names(vertices))
+        if unknown := [v for v in names if v not in self.position]:
+            known = listing(self.vertices, 12) or "none"
+            raise AlgstatError(f"unknown vertex {listing(unknown, 12)}; the graph has {known}")
+        return names
+
+    def ordered(self, vertices: Iterable[str]) -> tuple[str, ...]:
+        """Some vertices in the order of the graph."""
+        return tuple(sorted(vertices, key=self.position.__getitem__))
+
+    @cached_property
+    def parents_of(self) -> Mapping[str, tuple[str, ...]]:
+        """The parents of each vertex, in order: for loops that need no checks."""
+        return adjacency(self.vertices, ((head, tail) for tail, head in self.directed))
+
+    @cached_property
+    def children_of(self) -> Mapping[str, tuple[str, ...]]:
+        """The children of each vertex, in order."""
+        return adjacency(self.vertices, self.directed)
+
+    @cached_property
+    def neighbours_of(self) -> Mapping[str, tuple[str, ...]]:
+        """The vertices that a line joins to each vertex, in order."""
+        pairs = (pair for u, v in self.undirected for pair in ((u, v), (v, u)))
+        return adjacency(self.vertices, pairs)
+
+    @cached_property
+    def bidirected_at(self) -> Mapping[str, tuple[frozenset[str], ...]]:
+        """The bidirected edges and hyper-edges that hold each vertex, in order."""
+        held: dict[str, list[frozenset[str]]] = {v: [] for v in self.vertices}
+        for edge in map(frozenset, self.edges("bidirected")):
+            for v in edge:
+                held[v].append(edge)
+        return MappingProxyType({v: tuple(edges) for v, edges in held.items()})
+
+    def edges(self, kind: str) -> list[tuple[str, ...]]:
+        """The "directed", "bidirected" or "undirected" edges, in the order of the vertices."""
+        if kind not in EDGE_KINDS:
+            raise AlgstatError(f"the kinds of edges are {', '.join(EDGE_KINDS)}; got {kind!r}")
+        edges = self.directed if kind == "directed" else map(self.ordered, getattr(self, kind))
+        return sorted(edges, key=lambda edge: [self.position[v] for v in edge])
+
+    def parents(self, vertices: Vertices) -> frozenset[str]:
+        """The parents of a vertex, or of any member of a set."""
+        return frozenset(u for v in self.vertex_set(vertices) for u in self.parents_of[v])
+
+    def children(self, vertices: Vertices) -> frozenset[str]:
+        """The children of a vertex, or of any member of a set."""
+        return frozenset(u for v in self.vertex_set(vertices) for u in self.children_of[v])
+
+    def neighbours(self, vertices: Vertices) -> frozenset[str]:
+        """The vertices that a line joins to a vertex, or to any member of a set."""
+        return frozenset(u for v in self.vertex_set(vertices) for u in self.neighbours_of[v])
+
+    def siblings(self, vertices: Vertices) -> frozenset[str]:
+        """The vertices that share a bidirected edge or hyper-edge with one of `vertices`."""
+        members = self.vertex_set(vertices)
+        return frozenset(u for v in members for e in self.bidirected_at[v] for u in e if u != v)
+
+    def adjacent(self, vertices: Vertices) -> frozenset[str]:
+        """The vertices that an edge of any kind joins to one of `vertices`."""
+        vs = self.vertex_set(vertices)
+        return self.parents(vs) | self.children(vs) | self.siblings(vs) | self.neighbours(vs)
+
+    def ancestors(self, vertices: Vertices) -> frozenset[str]:
+        """The vertices themselves, and all from which arrows lead to them."""
+        return reachable(self.vertex_set(vertices), self.parents_of)
+
+    def descendants(self, vertices: Vertices) -> frozenset[str]:
+        """The vertices themselves, and all to which arrows lead from them."""
+        return reachable(self.vertex_set(vertices), self.children_of)
+
+    @cached_property
+    def _sorted_prefix(self) -> tuple[str, ...]:
+        """The vertices below no cycle, parents first and otherwise in the graph's order."""
+        waiting = {v: len(parents) for v, parents in self.parents_of.items()}
+        ready = [self.position[v] for v in self.vertices if not waiting[v]]
+        order = []
+        while ready:
+            order.append(self.vertices[heapq.heappop(ready)])
+            for child in self.children_of[order[-1]]:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    heapq.heappush(ready, self.position[child])
+        return tuple(order)
+
+    @property
+    def is_acyclic(self) -> bool:
+        """Whether there is no directed cycle."""
+        return len(self._sorted_prefix) == len(self.vertices)
+
+    def directed_cycle(self) -> tuple[str, ...] | None:
+        """The vertices along one directed cycle, or None."""
+        if self.is_acyclic:
+            return None
+        stuck = set(self.vertices).difference(self._sorted_prefix)
+        v, seen = self.ordered(stuck)[0], set()
+        while v not in seen:
+            seen.add(v)
+            v = next(u for u in self.parents_of[v] if u in stuck)
+        return v, *shortest_path(self.children_of[v], v, self.children_of)[:-1]
+
+    def topological_order(self) -> tuple[str, ...]:
+        """The vertices with parents before children. A directed cycle is refused and shown."""
+        if cycle := self.directed_cycle():
+            shown = " -> ".join(map(quote, (*cycle, cycle[0])))
+            raise AlgstatError(f"the graph must be acyclic, but has the directed cycle {shown}")
+        return self._sorted_prefix
+
+    def replace(self, **fields: Any) -> "Graph":
+        """A copy with other values for some of the keywords of `Graph`."""
+        return Graph(**(self._fields() | fields))
+
+    def subgraph(self, vertices: Vertices) -> "Graph":
+        """The subgraph induced on `vertices`; hyper-edges shrink to the members that stay."""
+        kept = self.vertex_set(vertices)
+        return self.replace(
+            vertices=self.ordered(kept),
+            directed=filter(kept.issuperset, self.directed),
+            bidirected=[rest for edge in self.bidirected if len(rest := edge & kept) > 1],
+            undirected=filter(kept.issuperset, self.undirected),
+            states={v: k for v, k in self.states.items() if v in kept},
+            **{mark: getattr(self, mark) & kept for mark in MARKS},
+        )
+
+    def to_networkx(self) -> "nx.Graph":
+        """A `DiGraph` for arrows alone, a `Graph` for lines alone, otherwise a `MultiDiGraph`.
+
+        Edges have the attribute `kind`, and marks are true attributes of nodes. A hyper-edge
+        gives all its pairs, each with its members in the attribute `hyperedge`.
+        """
+        from algstat.graphs.conversion import to_networkx
+
+        return to_networkx(self)
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph") -> "Graph":
+        """The inverse of `to_networkx`. Edges with no `kind` are arrows if `graph` is directed."""
+        from algstat.graphs.conversion import from_networkx
+
+        return from_networkx(graph)
+
+    def draw(self, path: PathLike | None = None, format: str | None = None) -> Any:
+        """A picture of the graph, written to `path` if one is given."""
+        from algstat.graphs.drawing import draw
+
+        return draw(self, path, format)
+
+    def _repr_svg_(self) -> str:
+        return self.draw(format="svg")
+
+    def _fields(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("vertices", *EDGE_KINDS, *MARKS)}
+        return fields | {"states": dict(self.states)}
+
+    @cached_property
+    def _identity(self) -> tuple[frozenset, ...]:
+        return frozenset(self.vertices), *(getattr(self, name) for name in EDGE_KINDS + MARKS)
+
+    def __eq__(self, other: object) -> bool:
+        return self._identity == other._identity if isinstance(other, Graph) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Graph is immutable; use replace()")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._fields()
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        self.__dict__.update(fields, states=MappingProxyType(fields["states"]))
+
+    def __str__(self) -> str:
+        items = [
+            sign.join(map(quote, edge)) if len(edge) == 2 else f"<->({', '.join(map(quote, edge))})"
+            for kind, sign in zip(EDGE_KINDS, (" -> ", " <-> ", " -- "), strict=True)
+            for edge in self.edges(kind)
+        ]
+        joined = set().union(*self.directed, *self.bidirected, *self.undirected)
+        for v in self.vertices:
+            if marks := [mark for mark in MARKS if v in getattr(self, mark)]:
+                items.append(f"{quote(v)} [{', '.join(marks)}]")
+            elif v not in joined:
+                items.append(quote(v))
+        return ", ".join(items)
+
+    def __repr__(self) -> str:
+        natural = self.vertices == tuple(sorted(self.vertices, key=natural_key))
+        return f"Graph({str(self)!r}{'' if natural else f', vertices={list(self.vertices)}'})"
+
+
+def require_graph(g: object) -> None:
+    """Refuse anything but a `Graph`."""
+    if not isinstance(g, Graph):
+        raise AlgstatError(f'expected a Graph, such as Graph("a -> b"), got {type(g).__name__}')
+
+
+def _vertex_order(mentioned: set[str], vertices: Vertices | None) -> tuple[str, ...]:
+    listed = list(mentioned) if vertices is None else vertex_names(vertices)
+    if len(listed) > MAX_VERTICES:
+        raise TooLargeError(f"a graph has at most {MAX_VERTICES:,} vertices, got {len(listed):,}")
+    if vertices is None or isinstance(vertices, set | frozenset):
+        listed.sort(key=natural_key)
+    if repeated := [v for v, times in Counter(listed).items() if times > 1]:
+        raise AlgstatError(f"`vertices` lists {listing(repeated, 12)} more than once")
+    if missing := mentioned.difference(listed):
+        raise AlgstatError(f"unknown vertex {listing(missing, 12)}: it is not in `vertices`")
+    return tuple(listed)

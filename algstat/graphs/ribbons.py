@@ -1,0 +1,45 @@
+"""Ribbons: the collider paths on which separation by walks and by paths can differ."""
+
+from itertools import combinations
+
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import quote
+
+
+def find_ribbon(g: Graph) -> str | None:
+    """A ribbon of `g` in words, or None.
+
+    A ribbon is a collider path h, i, j with no edge between h and j that has the same marks at
+    its ends, where i or a descendant of i touches a line or lies on a directed cycle.
+
+    Sadeghi (2013), Stable mixed graphs.
+    """
+    on_lines = frozenset().union(*g.undirected)
+    troubled = on_lines | _on_cycles(g)
+    for i in g.ordered(g.ancestors(troubled)):
+        ends = [(h, False) for h in g.parents_of[i]] + [(h, True) for h in g.ordered(g.siblings(i))]
+        for (h, head_at_h), (j, head_at_j) in combinations(ends, 2):
+            if h != j and not _has_edge(g, h, head_at_h, head_at_j, j):
+                left, right = "<->" if head_at_h else "->", "<->" if head_at_j else "<-"
+                below = i if i in troubled else g.ordered(g.descendants(i) & troubled)[0]
+                who = quote(i) if below == i else f"the descendant {quote(below)} of {quote(i)}"
+                why = "touches a line" if below in on_lines else "lies on a directed cycle"
+                return f"the ribbon {quote(h)} {left} {quote(i)} {right} {quote(j)} ({who} {why})"
+    return None
+
+
+def _has_edge(g: Graph, u: str, head_at_u: bool, head_at_v: bool, v: str) -> bool:
+    if head_at_u and head_at_v:
+        return any(v in edge for edge in g.bidirected_at[u])
+    if head_at_u or head_at_v:
+        return ((u, v) if head_at_v else (v, u)) in g.directed
+    return frozenset((u, v)) in g.undirected
+
+
+def _on_cycles(g: Graph) -> frozenset[str]:
+    if g.is_acyclic:
+        return frozenset()
+    import networkx as nx
+
+    components = nx.strongly_connected_components(nx.DiGraph(list(g.directed)))
+    return frozenset(v for component in components if len(component) > 1 for v in component)
