@@ -1,0 +1,148 @@
+"""Graphical models of discrete variables: sets of probability tables."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+from algstat.errors import AlgstatError
+from algstat.graphs.graph import Graph
+from algstat.models.model import GraphicalModel
+
+if TYPE_CHECKING:
+    from algstat.algebra.polynomial import Polynomial
+    from algstat.models.families.base import Family
+
+__all__ = ["DiscreteModel"]
+
+
+class DiscreteModel(GraphicalModel):
+    """The probability tables of a DAG, an undirected graph, or a graph with hidden variables.
+
+    `states` is one number for all observed vertices, or a dict. An observed vertex left out has
+    the states that its graph file gave it, or else 2; a fit takes them from the data. A latent
+    vertex with states is a finite hidden variable. One without is unrestricted, like a bidirected
+    edge: the model is then the "nested" or the "ordinary" Markov model of the projection.
+
+    >>> DiscreteModel(Graph("1 -> 3 <- 2")).dimension()
+    6
+    >>> DiscreteModel(Graph("h -> {a b}, h [latent]"), states={"a": 3, "b": 3, "h": 2}).dimension()
+    7
+
+    Garcia, Stillman and Sturmfels (2005), Algebraic geometry of Bayesian networks.
+    """
+
+    def __init__(
+        self,
+        graph: Graph | str,
+        states: int | Mapping[Any, int] | None = None,
+        markov: str = "nested",
+    ) -> None:
+        super().__init__(graph)
+        if markov not in ("nested", "ordinary"):
+            raise AlgstatError(f'markov must be "nested" or "ordinary", got {markov!r}')
+        self.markov = markov
+        self._declared = _declared_states(self.graph, states)
+        self.family = _family(self.graph, self.states, markov)
+
+    @property
+    def states(self) -> dict[str, int]:
+        """The number of states of each observed vertex and each finite hidden one."""
+        known = dict.fromkeys(self.observed, 2) | self._declared
+        return {v: known[v] for v in self.graph.vertices if v in known}
+
+    @property
+    def declared_states(self) -> dict[str, int]:
+        """The part of `states` that was stated, rather than taken to be 2."""
+        return dict(self._declared)
+
+    def p(self, *indices: int | str) -> "Polynomial":
+        """A cell or, with "+" for the summed indices, a margin: `model.p(0, "+", 1)`."""
+        return self.ring.p(*indices)
+
+    def inequalities(self) -> Any:
+        """Inequalities that hidden variables impose, such as the instrumental inequality."""
+        from algstat.models.inequalities import inequalities
+
+        return inequalities(self)
+
+    def _arguments(self) -> tuple[Any, ...]:
+        return self.graph, self._declared, self.markov
+
+    def __repr__(self) -> str:
+        states = self.states
+        markov = ", markov='ordinary'" if self.markov == "ordinary" else ""
+        lines = [f"DiscreteModel({self.graph!r}, states={states}{markov})"]
+        for v in filter(self.graph.latent.__contains__, self.graph.vertices):
+            unrestricted = f"unrestricted (the {self.markov} model of the projection)"
+            treatment = f"with {states[v]} states" if v in states else unrestricted
+            lines.append(f"  {v}: latent, {treatment}")
+        return "\n".join(lines)
+
+
+def _declared_states(graph: Graph, states: Any) -> dict[str, int]:
+    if states is not None and not isinstance(states, Mapping):
+        return dict.fromkeys(graph.observed, _size(states, "a variable"))
+    declared = {v: k for v, k in graph.states.items() if v in graph.observed}
+    for name, size in (states or {}).items():
+        (v,) = graph.vertex_set([name])
+        declared[v] = _size(size, f"vertex {v}")
+    return declared
+
+
+def _size(size: Any, owner: str) -> int:
+    if not isinstance(size, Integral):
+        raise AlgstatError(f"{owner} needs a whole number of states, got {size!r}")
+    if int(size) < 2:
+        raise AlgstatError(f"{owner} needs at least 2 states, got {size}")
+    return int(size)
+
+
+def _family(graph: Graph, states: dict[str, int], markov: str) -> "Family":
+    if graph.undirected:
+        _require_undirected(graph)
+        from algstat.models.families.hierarchical import UndirectedTableFamily
+
+        return UndirectedTableFamily(graph, states)
+    graph.topological_order()
+    if any(v in states for v in graph.latent):
+        _require_finite(graph, states, markov)
+        from algstat.models.families.discrete_latent import FiniteLatentFamily
+
+        return FiniteLatentFamily(graph, states)
+    if graph.latent:
+        from algstat.graphs.mdags import latent_projection
+
+        graph = latent_projection(graph)
+    if graph.bidirected:
+        from algstat.models.families.nested import NestedFamily
+
+        return NestedFamily(graph, states, markov)
+    from algstat.models.families.discrete_dag import DiscreteDagFamily
+
+    return DiscreteDagFamily(graph, states)
+
+
+def _require_undirected(graph: Graph) -> None:
+    line = " -- ".join(min(map(sorted, graph.undirected)))
+    if graph.directed or graph.bidirected:
+        raise AlgstatError(
+            f"a discrete model takes lines or arrows, not both: this graph has arrows and {line}"
+        )
+    if graph.latent:
+        raise AlgstatError(
+            f"a discrete model with lines, such as {line}, takes no latent vertex: "
+            f"{min(graph.latent)} is latent"
+        )
+
+
+def _require_finite(graph: Graph, states: dict[str, int], markov: str) -> None:
+    finite = min(v for v in graph.latent if v in states)
+    unrestricted = sorted(v for v in graph.latent if v not in states)
+    unrestricted += sorted(" <-> ".join(sorted(edge)) for edge in graph.bidirected)
+    if unrestricted:
+        raise AlgstatError(
+            f"finite and unrestricted latents cannot be mixed: {finite} has states but "
+            f"{unrestricted[0]} has none; give states to every latent, or to none"
+        )
+    if markov == "ordinary":
+        raise AlgstatError(f'markov="ordinary" is for unrestricted latents; {finite} has states')

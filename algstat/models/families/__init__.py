@@ -1,0 +1,1 @@
+"""The families of models: each knows its parametrization, equations and denominators."""

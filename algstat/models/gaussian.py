@@ -1,0 +1,73 @@
+"""Gaussian graphical models: sets of covariance matrices."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from algstat.graphs.graph import Graph
+from algstat.models.model import GraphicalModel
+
+if TYPE_CHECKING:
+    from algstat.algebra.matrices import PolynomialMatrix
+    from algstat.models.families.gaussian import GaussianFamily
+    from algstat.models.identifiability import Identifiability
+
+__all__ = ["GaussianModel"]
+
+
+class GaussianModel(GraphicalModel):
+    """The covariance matrices Σ = (I − Λ)⁻ᵀ Ω (I − Λ)⁻¹ of a graph.
+
+    Λ has an entry for each arrow, and Ω for each vertex and each bidirected edge. On the vertices
+    that touch lines, Ω is the inverse of a matrix with an entry for each vertex and each line.
+    A latent vertex is one Gaussian variable. Cycles and bows are allowed.
+
+    >>> model = GaussianModel(Graph("1 -> 2 -> 3"))
+    >>> model.dimension()
+    5
+    >>> model.constraints()
+    1 _||_ 3 | 2
+
+    Drton (2018), Algebraic problems in structural equation modeling.
+    """
+
+    family: "GaussianFamily"
+
+    def __init__(self, graph: Graph | str) -> None:
+        super().__init__(graph)
+        self.family = _family(self.graph)
+
+    def sigma(
+        self, rows: Iterable[Any] | None = None, columns: Iterable[Any] | None = None
+    ) -> "PolynomialMatrix":
+        """The submatrix Σ[rows, columns] of unknowns, with `.det()` and `.minors(k)`."""
+        rows = self.observed if rows is None else rows
+        return self.ring.sigma(rows, self.observed if columns is None else columns)
+
+    def identifiability(self) -> "Identifiability":
+        """Whether Σ determines the arrows' coefficients, by the half-trek criterion, and how."""
+        from algstat.models.identifiability import identifiability
+
+        return identifiability(self.graph)
+
+    def _arguments(self) -> tuple[Any, ...]:
+        return (self.graph,)
+
+    def __repr__(self) -> str:
+        latent = [v for v in self.graph.vertices if v in self.graph.latent]
+        notes = [f"  {v}: latent, one Gaussian variable" for v in latent]
+        return "\n".join([f"GaussianModel({self.graph!r})", *notes])
+
+
+def _family(graph: Graph) -> "GaussianFamily":
+    from algstat.models.families.gaussian_dag import GaussianDagFamily
+    from algstat.models.families.gaussian_latent import GaussianLatentFamily
+    from algstat.models.families.gaussian_mixed import GaussianMixedFamily
+    from algstat.models.families.gaussian_undirected import GaussianUndirectedFamily
+
+    if graph.latent:
+        return GaussianLatentFamily(graph)
+    if not graph.bidirected and not graph.undirected and graph.is_acyclic():
+        return GaussianDagFamily(graph)
+    if not graph.bidirected and not graph.directed:
+        return GaussianUndirectedFamily(graph)
+    return GaussianMixedFamily(graph)
