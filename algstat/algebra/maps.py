@@ -1,0 +1,140 @@
+"""Rational maps between affine spaces."""
+
+import random
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpz, nmod_mat, nmod_mpoly, nmod_mpoly_ctx
+
+from algstat.algebra import printing
+from algstat.algebra.polynomial import MAX_DISPLAYED_TERMS, Polynomial, RationalFunction
+from algstat.algebra.rationals import fraction
+from algstat.algebra.ring import Ring
+from algstat.errors import AlgstatError
+from algstat.jobs import checkpoint
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+
+__all__ = ["RationalMap"]
+
+
+class RationalMap:
+    """A map from the space of `source` (parameters) to the space of `target` (coordinates).
+
+    `images` has one function of the parameters for each variable of `target`, in order or by
+    name: a polynomial, text, a quotient, or a pair (numerator, denominator).
+
+    >>> circle = RationalMap(Ring("t"), Ring("x y"), ["(1 - t^2)/(1 + t^2)", "2*t/(1 + t^2)"])
+    >>> circle.evaluate([2]), circle.jacobian_rank()
+    ((Fraction(-3, 5), Fraction(4, 5)), 1)
+    """
+
+    def __init__(self, source: Ring, target: Ring, images: Iterable[Any]) -> None:
+        if not (isinstance(source, Ring) and isinstance(target, Ring)):
+            raise AlgstatError("the source and the target of a map must be rings")
+        if isinstance(images, Mapping):
+            images = [images[x] for x in sorted(images, key=target.index)]
+        if isinstance(images, str) or not isinstance(images, Iterable):
+            raise AlgstatError(f"a map needs a list of images, got {images!r:.80}")
+        self.source, self.target = source, target
+        pairs = [self._pair(image) for image in images]
+        if len(pairs) != len(target):
+            raise AlgstatError(f"a map to {target} needs {len(target)} images, got {len(pairs)}")
+        self.numerators = tuple(numerator for numerator, _ in pairs)
+        self.denominators = tuple(denominator for _, denominator in pairs)
+
+    def _pair(self, image: Any) -> tuple[Polynomial, Polynomial]:
+        if isinstance(image, tuple | list) and len(image) == 2:
+            # A pair is kept as it is: a denominator that many images share stays shared.
+            numerator, denominator = map(self._function, image)
+            if (
+                all(isinstance(f, Polynomial) for f in (numerator, denominator))
+                and denominator.degree > 0
+            ):
+                return numerator, denominator
+            image = numerator / denominator
+        f = self._function(image)
+        if isinstance(f, RationalFunction):
+            return f.numerator, f.denominator
+        return f, self.source.one
+
+    def _function(self, value: Any) -> Any:
+        if isinstance(value, Polynomial | RationalFunction):
+            self.source.require_same(value.ring)
+            return value
+        return self.source.quotient(value)
+
+    @property
+    def images(self) -> tuple[Polynomial | RationalFunction, ...]:
+        """The image of each coordinate, in lowest terms."""
+        return tuple(f / g for f, g in zip(self.numerators, self.denominators, strict=True))
+
+    def evaluate(self, values: Any) -> tuple[Fraction, ...]:
+        """The exact image of a point, given as numbers in the order of `source`."""
+        point = self.source.point(values)
+        below = {g: g.at(point) for g in self.denominators}
+        for name, g in zip(self.target.names, self.denominators, strict=True):
+            if not below[g]:
+                raise AlgstatError(f"the denominator of {name} is zero at this point")
+        pairs = zip(self.numerators, self.denominators, strict=True)
+        return tuple(fraction(f.at(point) / below[g]) for f, g in pairs)
+
+    def jacobian_rank(self) -> int:
+        """The generic rank of the Jacobian matrix, which is the dimension of the image.
+
+        The rank is taken at a seeded random point modulo a random prime of 62 bits. It is never
+        too high, and too low with probability about rank * degree / 2^61 (Schwartz–Zippel).
+        """
+        rng = random.Random(repr([f.flint.leading_coefficient() for f in self.numerators]))
+        prime = next(p for p in iter(lambda: rng.randrange(2**61, 2**62), 0) if fmpz(p).is_prime())
+        point = [rng.randrange(1, prime) for _ in self.source.names]
+        # Scaling a row keeps the rank, so denominators of coefficients and g² can be left out.
+        jets = {
+            f: _jet(f.primitive(), point, prime) for f in {*self.numerators, *self.denominators}
+        }
+        rows = []
+        for numerator, denominator in zip(self.numerators, self.denominators, strict=True):
+            (f, df), (g, dg) = jets[numerator], jets[denominator]
+            rows.append([(g * a - f * b) % prime for a, b in zip(df, dg, strict=True)])
+        return nmod_mat(rows, prime).rank() if rows and point else 0
+
+    def image(self, ideal: "Ideal | None" = None) -> "Ideal":
+        """The ideal of the closure of the image: of the whole source, or of the zeros of `ideal`."""
+        from algstat.algebra.implicitization import image
+
+        return image(self, ideal)
+
+    def _key(self) -> tuple[Any, ...]:
+        return self.source, self.target, self.images
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RationalMap) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        names = map(printing.text_name, self.target.names)
+        return "\n".join(f"{x} = {f}" for x, f in zip(names, self.images, strict=True))
+
+    def latex(self) -> str:
+        names = map(printing.latex_name, self.target.names)
+        rows = (f"{x} &= {f.latex()}" for x, f in zip(names, self.images, strict=True))
+        return printing.latex_aligned(rows)
+
+    def _repr_latex_(self) -> str | None:
+        terms = sum(map(len, self.numerators + self.denominators))
+        return f"${self.latex()}$" if terms <= MAX_DISPLAYED_TERMS else None
+
+
+def _jet(f: Polynomial, point: list[int], prime: int) -> tuple[int, list[int]]:
+    """The value and the gradient, modulo `prime`, of a polynomial with integer coefficients."""
+    checkpoint()
+    context = nmod_mpoly_ctx.get(f.ring.context.names(), prime, "degrevlex")
+    reduced = nmod_mpoly(f.flint.str(), context)
+    gradient = [0] * len(point)
+    for i in f.support():
+        gradient[i] = int(reduced.derivative(i)(*point))
+    return int(reduced(*point)) if point else 0, gradient

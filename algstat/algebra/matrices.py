@@ -1,0 +1,129 @@
+"""Matrices of polynomials and their minors."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from numbers import Integral
+from typing import Any
+
+from flint import fmpq_mpoly
+
+from algstat.algebra.expansion import require_room, total
+from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.ring import Ring
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.jobs import checkpoint
+
+__all__ = ["PolynomialMatrix"]
+
+MAX_MINORS = 5_000_000
+
+Indices = tuple[int, ...]
+
+
+class PolynomialMatrix:
+    """An immutable matrix of polynomials, given by its rows.
+
+    >>> M = PolynomialMatrix([["a", "b", "c"], ["b", "c", "d"]], Ring("a b c d"))
+    >>> M.minors(2)
+    [-b^2 + a*c, -b*c + a*d, -c^2 + b*d]
+    """
+
+    def __init__(self, rows: Iterable[Iterable[Any]], ring: Ring | None = None) -> None:
+        entries = [list(row) for row in rows]
+        if len({len(row) for row in entries}) > 1:
+            raise AlgstatError("the rows of a matrix must have the same length")
+        rings = [f.ring for row in entries for f in row if isinstance(f, Polynomial)]
+        if ring is None and not rings:
+            raise AlgstatError("a matrix with no polynomial in it needs a ring")
+        self.ring = rings[0] if ring is None else ring
+        for other in rings:
+            self.ring.require_same(other)
+        self.rows = tuple(tuple(map(self.ring, row)) for row in entries)
+        self.shape = (len(entries), len(entries[0]) if entries else 0)
+        self._minors: dict[tuple[Indices, Indices], fmpq_mpoly] = {}
+
+    def det(self) -> Polynomial:
+        height, width = self.shape
+        if height != width:
+            raise AlgstatError(f"a determinant needs a square matrix, not {height} x {width}")
+        return self.minor(range(height), range(width))
+
+    def minors(self, size: int) -> list[Polynomial]:
+        """The minors with `size` rows: row sets in lexicographic order, then column sets."""
+        if not isinstance(size, Integral) or size < 0:
+            raise AlgstatError(f"the size of a minor must be a whole number, got {size!r}")
+        height, width = self.shape
+        count = math.comb(height, size) * math.comb(width, size)
+        if count > MAX_MINORS:
+            raise TooLargeError(f"{count:,} minors pass the limit of {MAX_MINORS:,}")
+        return [
+            self.minor(rows, columns)
+            for rows in combinations(range(height), size)
+            for columns in combinations(range(width), size)
+        ]
+
+    def minor(self, rows: Iterable[int], columns: Iterable[int]) -> Polynomial:
+        """The determinant of the rows and columns at these positions."""
+        return Polynomial(self.ring, self._laplace(tuple(rows), tuple(columns)))
+
+    def _laplace(self, rows: Indices, columns: Indices) -> fmpq_mpoly:
+        """Expansion along the last row, which never divides and shares the smaller minors."""
+        if len(rows) <= 1:
+            return self.rows[rows[0]][columns[0]].flint if rows else self.ring.one.flint
+        if (rows, columns) not in self._minors:
+            checkpoint()
+            terms = self._cofactor_terms(rows, columns)
+            self._minors[rows, columns] = total(terms, self.ring.context)
+        return self._minors[rows, columns]
+
+    def _cofactor_terms(self, rows: Indices, columns: Indices) -> Iterator[fmpq_mpoly]:
+        for k, column in enumerate(columns):
+            entry = self.rows[rows[-1]][column].flint
+            if not entry.is_zero():
+                cofactor = self._laplace(rows[:-1], columns[:k] + columns[k + 1 :])
+                require_room("this minor", len(cofactor) * len(rows) ** 2, 0, len(self.ring))
+                yield (entry if (len(rows) + k) % 2 else -entry) * cofactor
+
+    @property
+    def T(self) -> "PolynomialMatrix":
+        return PolynomialMatrix(zip(*self.rows, strict=True), self.ring)
+
+    def __matmul__(self, other: "PolynomialMatrix") -> "PolynomialMatrix":
+        if self.shape[1] != other.shape[0]:
+            raise AlgstatError(f"cannot multiply matrices of shapes {self.shape} and {other.shape}")
+        columns = other.T.rows
+        return PolynomialMatrix([[self._dot(r, c) for c in columns] for r in self.rows], self.ring)
+
+    def _dot(self, row: Sequence[Polynomial], column: Sequence[Polynomial]) -> Polynomial:
+        return self.ring.sum(f * g for f, g in zip(row, column, strict=True))
+
+    def __getitem__(self, index: Any) -> Any:
+        """`M[i, j]` is an entry and `M[i]` a row."""
+        return self.rows[index[0]][index[1]] if isinstance(index, tuple) else self.rows[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PolynomialMatrix) and self.rows == other.rows
+
+    def __hash__(self) -> int:
+        return hash(self.rows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PolynomialMatrix, (self.rows, self.ring)
+
+    def to_sympy(self) -> Any:
+        import sympy
+
+        return sympy.Matrix([[f.to_sympy() for f in row] for row in self.rows])
+
+    def __repr__(self) -> str:
+        cells = [[str(f) for f in row] for row in self.rows]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        return "\n".join(f"[{'  '.join(map(str.rjust, row, widths))}]" for row in cells) or "[]"
+
+    def latex(self) -> str:
+        body = r" \\ ".join(" & ".join(f.latex() for f in row) for row in self.rows)
+        return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"

@@ -1,0 +1,183 @@
+"""Polynomials and their quotients from text.
+
+    sum     = product {("+" | "-") product}
+    product = power {("*" | "/") power}
+    power   = {"+" | "-"} atom [("^" | "**") exponent]
+    atom    = number | name | name "_(" subscripts ")" | '"' any name '"' | "(" sum ")"
+
+The descent is written out because a parse tree of a million tokens costs more than the algebra.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from flint import fmpq_mpoly
+
+from algstat.algebra.expansion import power, product, total
+from algstat.algebra.printing import IDENTIFIER
+from algstat.algebra.rationals import exact
+from algstat.errors import AlgstatError, ParseError, TooLargeError
+
+if TYPE_CHECKING:
+    from algstat.algebra.ring import Ring
+
+MAX_NESTING = 100
+
+# A denominator of None is 1, which spares polynomials all the work on fractions.
+_Quotient = tuple[fmpq_mpoly, fmpq_mpoly | None]
+
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_SUBSCRIPT = re.compile(rf"{_QUOTED}|\w+")
+_SUBSCRIPTS = rf"\s*(?:{_SUBSCRIPT.pattern})\s*"
+_TOKEN = re.compile(
+    rf"{IDENTIFIER.pattern}(?:(?<=_)\({_SUBSCRIPTS}(?:,{_SUBSCRIPTS})*\))?"
+    rf"|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|\*\*|{_QUOTED}|\S"
+)
+_END = ""
+
+
+def parse(text: str, ring: "Ring") -> tuple[fmpq_mpoly, fmpq_mpoly]:
+    """The numerator and the denominator that `text` spells."""
+    reader = _Reader(text, ring)
+    try:
+        numerator, denominator = reader.sum(0)
+        reader.expect(_END, "an operator such as * or +")
+    except AlgstatError as error:
+        located = ParseError(str(error), *reader.place())
+        raise (
+            TooLargeError(str(located)) if isinstance(error, TooLargeError) else located
+        ) from None
+    return numerator, reader.one if denominator is None else denominator
+
+
+class _Reader:
+    def __init__(self, text: str, ring: "Ring") -> None:
+        self.text, self.ring = text.replace("−", "-"), ring
+        self.tokens = [*_TOKEN.findall(self.text), _END]
+        self.at = 0
+        self.one = ring.context.constant(1)
+        self.atoms: dict[str, fmpq_mpoly] = {}
+
+    def place(self) -> tuple[int, int]:
+        """The line and column of the current token."""
+        token = next(islice(_TOKEN.finditer(self.text), self.at, None), None)
+        before = self.text[: token.start() if token else None]
+        return before.count("\n") + 1, len(before) - before.rfind("\n")
+
+    def unexpected(self, wanted: str) -> AlgstatError:
+        token = self.tokens[self.at]
+        return AlgstatError(f"expected {wanted}, found {repr(token[:40]) if token else 'the end'}")
+
+    def expect(self, token: str, wanted: str) -> None:
+        if self.tokens[self.at] != token:
+            raise self.unexpected(wanted)
+        self.at += 1
+
+    def sum(self, depth: int) -> _Quotient:
+        fractions: list[tuple[fmpq_mpoly, fmpq_mpoly]] = []
+
+        def polynomial_terms() -> Iterator[fmpq_mpoly]:
+            while True:
+                top, bottom = self.product(depth)
+                if bottom is None:
+                    yield top
+                else:
+                    fractions.append((top, bottom))
+                if self.tokens[self.at] not in ("+", "-"):
+                    return
+
+        numerator, denominator = total(polynomial_terms(), self.ring.context), self.one
+        for top, bottom in fractions:
+            if bottom == denominator:
+                numerator += top
+            else:
+                numerator = product(numerator, bottom) + product(top, denominator)
+                denominator = product(denominator, bottom)
+        return numerator, denominator if fractions else None
+
+    def product(self, depth: int) -> _Quotient:
+        numerator, denominator = self.power(depth)
+        while (operator := self.tokens[self.at]) in ("*", "/"):
+            self.at += 1
+            top, bottom = self.power(depth)
+            if operator == "/":
+                top, bottom = self.reciprocal(top, bottom)
+            numerator = product(numerator, top)
+            if bottom is not None:
+                denominator = bottom if denominator is None else product(denominator, bottom)
+        return numerator, denominator
+
+    def reciprocal(self, top: fmpq_mpoly, bottom: fmpq_mpoly | None) -> _Quotient:
+        if top.is_zero():
+            self.at -= 1
+            raise AlgstatError("division by zero")
+        bottom = self.one if bottom is None else bottom
+        return (bottom / top.leading_coefficient(), None) if top.is_constant() else (bottom, top)
+
+    def power(self, depth: int) -> _Quotient:
+        negative = self.negative()
+        top, bottom = self.atom(depth)
+        if self.tokens[self.at] in ("^", "**"):
+            self.at += 1
+            exponent = self.exponent()
+            if exponent < 0:
+                top, bottom = self.reciprocal(top, bottom)
+            top = power(top, abs(exponent))
+            bottom = None if bottom is None else power(bottom, abs(exponent))
+        return -top if negative else top, bottom
+
+    def negative(self) -> bool:
+        """Read any signs."""
+        negative = False
+        while (sign := self.tokens[self.at]) in ("+", "-"):
+            negative ^= sign == "-"
+            self.at += 1
+        return negative
+
+    def exponent(self) -> int:
+        bracketed = self.tokens[self.at] == "("
+        self.at += bracketed
+        sign = -1 if self.negative() else 1
+        token = self.tokens[self.at]
+        if not (token.isascii() and token.isdigit()):
+            raise self.unexpected("a whole number as the exponent")
+        self.at += 1
+        if bracketed:
+            self.expect(")", "')'")
+        return sign * int(exact(token))
+
+    def atom(self, depth: int) -> _Quotient:
+        token = self.tokens[self.at]
+        if token == "(":
+            if depth == MAX_NESTING:
+                raise TooLargeError(f"brackets are nested more than {MAX_NESTING} deep")
+            self.at += 1
+            inside = self.sum(depth + 1)
+            self.expect(")", "an operator or ')'")
+            return inside
+        if token not in self.atoms:
+            self.atoms[token] = self.number_or_variable(token)
+        self.at += 1
+        return self.atoms[token], None
+
+    def number_or_variable(self, token: str) -> fmpq_mpoly:
+        ring = self.ring
+        if re.match(r"\.?[0-9]", token):
+            return ring.context.constant(exact(token))
+        if IDENTIFIER.fullmatch(token) or re.fullmatch(_QUOTED, token):
+            return ring.context.gen(ring.index(_unquoted(token)))
+        if not IDENTIFIER.match(token):
+            raise self.unexpected("a number, a variable or '('")
+        letter, _, inside = token.partition("_(")
+        subscripts = tuple(map(_unquoted, _SUBSCRIPT.findall(inside)))
+        return ring.context.gen(ring.subscripted(letter, subscripts))
+
+
+def _unquoted(token: str) -> str:
+    try:
+        return json.loads(token) if token.startswith('"') else token
+    except ValueError:
+        raise AlgstatError(f"cannot read the quoted name {token:.40}") from None

@@ -1,0 +1,328 @@
+"""Polynomials with rational coefficients, and their quotients."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from flint import fmpq, fmpq_mpoly, fmpz
+
+from algstat.algebra import expansion, printing
+from algstat.algebra.rationals import NUMBER_TYPES, fraction
+from algstat.errors import AlgstatError, TooLargeError
+
+if TYPE_CHECKING:
+    from algstat.algebra.ring import Ring
+
+__all__ = ["Polynomial", "RationalFunction"]
+
+MAX_DISPLAYED_TERMS = 1000  # notebooks show longer polynomials as plain text
+MAX_DENSE_DEGREE = 10**6  # for substituting, factoring and cancelling
+
+
+class Polynomial:
+    """An element of a `Ring`, which makes it. Immutable; all arithmetic is exact.
+
+    >>> from algstat.algebra.ring import Ring
+    >>> x, y = Ring("x y").variables
+    >>> f = (x + 0.5 * y) ** 2
+    >>> f, f.degree, len(f)
+    (x^2 + x*y + 1/4*y^2, 2, 3)
+    >>> f.diff(y), f.subs({y: 2 * x}), f.evaluate([1, 1])
+    (x + 1/2*y, 4*x^2, Fraction(9, 4))
+    """
+
+    __slots__ = ("_flint", "_hash", "_ring")
+    __array_ufunc__ = None  # numpy scalars defer to the reflected operators
+
+    def __init__(self, ring: "Ring", flint: fmpq_mpoly) -> None:
+        self._ring, self._flint = ring, flint
+        self._hash: int | None = None
+
+    @property
+    def ring(self) -> "Ring":
+        return self._ring
+
+    @property
+    def flint(self) -> fmpq_mpoly:
+        return self._flint
+
+    @property
+    def degree(self) -> int:
+        """The total degree; -1 for zero."""
+        return int(self._flint.total_degree())
+
+    def __len__(self) -> int:
+        """The number of terms."""
+        return len(self._flint)
+
+    def terms(self) -> dict[tuple[int, ...], Fraction]:
+        """The coefficient of each exponent vector, in falling degree reverse lexicographic order."""
+        return {tuple(map(int, m)): fraction(c) for m, c in self._flint.terms()}
+
+    def support(self) -> tuple[int, ...]:
+        """The positions in the ring of the variables that occur."""
+        return tuple(i for i, d in enumerate(self._flint.degrees()) if d > 0)
+
+    def is_homogeneous(self) -> bool:
+        # The order is graded, so the last term has the least degree.
+        return not self or sum(self._flint.monomial(len(self) - 1)) == self.degree
+
+    def primitive(self) -> "Polynomial":
+        """The multiple with coprime integer coefficients, of which the first is positive."""
+        if not self:
+            return self
+        numerator, denominator = fmpz(0), fmpz(1)
+        for c in self._flint.coeffs():
+            numerator, denominator = numerator.gcd(c.p), denominator.lcm(c.q)
+        sign = 1 if self._flint.leading_coefficient() > 0 else -1
+        return Polynomial(self._ring, self._flint * fmpq(sign * denominator, numerator))
+
+    def diff(self, variable: Any) -> "Polynomial":
+        """The partial derivative by a variable, given as itself or by name."""
+        return Polynomial(self._ring, self._flint.derivative(self._ring.index(variable)))
+
+    def evaluate(self, values: Any) -> Fraction:
+        """The exact value at a flat sequence of numbers in ring order."""
+        return fraction(self.at(self._ring.point(values)))
+
+    def at(self, point: list[fmpq]) -> fmpq:
+        """`evaluate` at coordinates that `ring.point` has already made exact."""
+        self._require_dense("evaluate")
+        return self._flint(*point) if point else self._flint.leading_coefficient()
+
+    def subs(self, replacements: Any, value: Any = None) -> "Polynomial":
+        """Replace variables, all at once: `f.subs({x: 1, "y": x + z})` or `f.subs(x, 1)`."""
+        if value is not None:
+            replacements = {replacements: value}
+        if not isinstance(replacements, Mapping):
+            raise AlgstatError("subs needs a mapping from variables to their replacements")
+        self._require_dense("substitute into")
+        ring = self._ring
+        images = {
+            ring.index(x): self._operand(ring(f) if isinstance(f, str) else f)
+            for x, f in replacements.items()
+        }
+        if all(image.is_constant() for image in images.values()):
+            constants: Any = {i: image.leading_coefficient() for i, image in images.items()}
+            return Polynomial(ring, self._flint.subs(constants))
+        point = [images.get(i, x.flint) for i, x in enumerate(ring.variables)]
+        return Polynomial(ring, self._flint.compose(*point))
+
+    def factor(self) -> "Factorization":
+        """The constant, and the factors irreducible over the rationals with their multiplicities.
+
+        >>> from algstat.algebra.ring import Ring
+        >>> Ring("x y")("2*x^3 - 2*x*y^2").factor()
+        Factorization(constant=Fraction(2, 1), factors=((x, 1), (x + y, 1), (x - y, 1)))
+        """
+        self._require_dense("factor")
+        constant, pairs = self._flint.factor()
+        factors = [(Polynomial(self._ring, f), int(power)) for f, power in pairs]
+        factors.sort(key=lambda pair: (pair[0].degree, str(pair[0])))
+        return Factorization(fraction(constant), tuple(factors))
+
+    def to_sympy(self) -> Any:
+        """The same polynomial as a sympy expression; `ring(expression)` is the way back."""
+        from algstat.algebra.symbolic import to_sympy
+
+        return to_sympy(self)
+
+    def latex(self) -> str:
+        return printing.latex(self._flint)
+
+    def _require_dense(self, action: str) -> None:
+        if self._flint.total_degree() > MAX_DENSE_DEGREE:
+            raise TooLargeError(
+                f"cannot {action} a polynomial of degree {self.degree:,}: "
+                f"the limit is {MAX_DENSE_DEGREE:,}"
+            )
+
+    def _operand(self, other: Any) -> fmpq_mpoly:
+        if isinstance(other, Polynomial):
+            self._ring.require_same(other._ring)
+            return other._flint
+        return self._ring(other)._flint
+
+    def _combine(self, other: Any, operation: Callable[[Any, Any], fmpq_mpoly]) -> "Polynomial":
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        return Polynomial(self._ring, operation(self._flint, self._operand(other)))
+
+    def __add__(self, other: Any) -> "Polynomial":
+        return self._combine(other, fmpq_mpoly.__add__)
+
+    def __sub__(self, other: Any) -> "Polynomial":
+        return self._combine(other, fmpq_mpoly.__sub__)
+
+    def __rsub__(self, other: Any) -> "Polynomial":
+        return (-self).__add__(other)
+
+    def __mul__(self, other: Any) -> "Polynomial":
+        return self._combine(other, fmpq_mpoly.__mul__)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "Polynomial":
+        return Polynomial(self._ring, -self._flint)
+
+    def __pos__(self) -> "Polynomial":
+        return self
+
+    def __pow__(self, exponent: int) -> "Polynomial":
+        if not isinstance(exponent, Integral | fmpz) or exponent < 0:
+            raise AlgstatError(f"an exponent must be a whole number from 0 up, got {exponent!r}")
+        return Polynomial(self._ring, expansion.power(self._flint, int(exponent)))
+
+    def __truediv__(self, other: Any) -> Any:
+        """A polynomial where the division is exact, otherwise a `RationalFunction`."""
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        ring, f, g = self._ring, self._flint, self._operand(other)
+        if g.is_zero():
+            raise AlgstatError("division by zero")
+        if not g.is_constant():
+            self._require_dense("divide")
+            Polynomial(ring, g)._require_dense("divide by")
+            common = f.gcd(g)
+            f, g = f / common, g / common
+        if g.is_constant():
+            return Polynomial(ring, f / g.leading_coefficient())
+        denominator = Polynomial(ring, g).primitive()
+        scale = denominator.flint.leading_coefficient() / g.leading_coefficient()
+        return RationalFunction(Polynomial(ring, f * scale), denominator)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return self._ring(other) / self if isinstance(other, NUMBER_TYPES) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Polynomial):
+            return self._ring == other._ring and self._flint == other._flint
+        if isinstance(other, NUMBER_TYPES):
+            constant = fraction(self._flint.leading_coefficient())
+            return self.degree <= 0 and constant == other
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            constant = self.degree <= 0  # equal to a number, so it must hash as one
+            self._hash = hash(
+                fraction(self._flint.leading_coefficient()) if constant else self._flint.str()
+            )
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_flint_text, (self._ring, self._flint.str())
+
+    def __repr__(self) -> str:
+        return printing.text(self._flint)
+
+    def _repr_latex_(self) -> str | None:
+        return f"${self.latex()}$" if len(self) <= MAX_DISPLAYED_TERMS else None
+
+    def _sympy_(self) -> Any:
+        return self.to_sympy()
+
+
+_OPERANDS = (Polynomial, *NUMBER_TYPES)
+
+
+class Factorization(NamedTuple):
+    constant: Fraction
+    factors: tuple[tuple[Polynomial, int], ...]
+
+
+def from_flint_text(ring: "Ring", text: str) -> Polynomial:
+    """The polynomial that flint printed as `text`. Not for users' text: nothing limits it."""
+    return Polynomial(ring, fmpq_mpoly(text, ring.context))
+
+
+def _as_quotient(f: Any) -> tuple[Any, Any]:
+    return (f.numerator, f.denominator) if isinstance(f, RationalFunction) else (f, 1)
+
+
+class RationalFunction:
+    """A quotient of polynomials in lowest terms, as `/` makes it.
+
+    >>> from algstat.algebra.ring import Ring
+    >>> (t,) = Ring("t").variables
+    >>> 1 - 2 * t**2 / (1 + t**2)
+    (-t^2 + 1)/(t^2 + 1)
+    """
+
+    __slots__ = ("_denominator", "_numerator")
+    __array_ufunc__ = None
+
+    def __init__(self, numerator: Polynomial, denominator: Polynomial) -> None:
+        self._numerator, self._denominator = numerator, denominator
+
+    @property
+    def numerator(self) -> Polynomial:
+        return self._numerator
+
+    @property
+    def denominator(self) -> Polynomial:
+        return self._denominator
+
+    @property
+    def ring(self) -> "Ring":
+        return self._numerator.ring
+
+    def evaluate(self, values: Any) -> Fraction:
+        point = self.ring.point(values)
+        denominator = self._denominator.at(point)
+        if not denominator:
+            raise AlgstatError(f"the denominator {self._denominator!s:.80} is zero at this point")
+        return fraction(self._numerator.at(point) / denominator)
+
+    def to_sympy(self) -> Any:
+        return self._numerator.to_sympy() / self._denominator.to_sympy()
+
+    def latex(self) -> str:
+        return rf"\frac{{{self._numerator.latex()}}}{{{self._denominator.latex()}}}"
+
+    def __add__(self, other: Any) -> Any:
+        top, bottom = _as_quotient(other)
+        return (self._numerator * bottom + top * self._denominator) / (self._denominator * bottom)
+
+    def __mul__(self, other: Any) -> Any:
+        top, bottom = _as_quotient(other)
+        return (self._numerator * top) / (self._denominator * bottom)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "RationalFunction":
+        return RationalFunction(-self._numerator, self._denominator)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        top, bottom = _as_quotient(other)
+        return (self._numerator * bottom) / (self._denominator * top)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return other * self._denominator / self._numerator
+
+    def __pow__(self, exponent: int) -> Any:
+        if exponent < 0:
+            return 1 / self**-exponent
+        return self._numerator**exponent / self._denominator**exponent
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RationalFunction) and _as_quotient(self) == _as_quotient(other)
+
+    def __hash__(self) -> int:
+        return hash(_as_quotient(self))
+
+    def __repr__(self) -> str:
+        top, bottom = self._numerator, self._denominator
+        above = f"({top})" if len(top) > 1 else str(top)
+        below = f"({bottom})" if len(bottom) > 1 or len(bottom.support()) > 1 else str(bottom)
+        return f"{above}/{below}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"

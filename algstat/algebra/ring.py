@@ -1,0 +1,160 @@
+"""Polynomial rings over the rationals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from algstat.algebra import printing
+from algstat.algebra.expansion import total
+from algstat.algebra.parsing import parse
+from algstat.algebra.polynomial import Polynomial, RationalFunction, from_flint_text
+from algstat.algebra.rationals import NUMBER_TYPES, exact
+from algstat.errors import AlgstatError, TooLargeError
+
+__all__ = ["Ring"]
+
+MAX_VARIABLES = 2**16
+
+
+class Ring:
+    """The polynomials with rational coefficients in the named variables.
+
+    Rings with the same names in the same order are equal. Calling a ring makes a polynomial from
+    text, a number, a sympy expression or a polynomial in some of the same variables.
+
+    >>> R = Ring("x, y, z")
+    >>> x, y, z = R.variables
+    >>> R("x*y - 0.5*z^2") == x * y - z**2 / 2
+    True
+    """
+
+    def __init__(self, names: str | Iterable[Any]) -> None:
+        if isinstance(names, str):
+            names = re.findall(r"[^\s,]+", names)
+        if not isinstance(names, Iterable) or isinstance(names, set | frozenset):
+            raise AlgstatError(f"a ring needs the names of its variables in order, got {names!r}")
+        self._names = tuple(map(str, names))
+        if len(self._names) > MAX_VARIABLES:
+            raise TooLargeError(
+                f"a ring of {len(self._names):,} variables passes the limit of {MAX_VARIABLES:,}"
+            )
+        self._positions = {name: i for i, name in enumerate(self._names)}
+        if "" in self._positions:
+            raise AlgstatError("a variable needs a name that is not empty")
+        if len(self._positions) < len(self._names):
+            ((repeated, _),) = Counter(self._names).most_common(1)
+            raise AlgstatError(f"the variable {repeated} is named twice")
+        self._hash = hash(self._names)
+        self.context = fmpq_mpoly_ctx.get(tuple(map(printing.flint_name, self._names)), "degrevlex")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._names
+
+    @cached_property
+    def variables(self) -> tuple[Polynomial, ...]:
+        return tuple(Polynomial(self, x) for x in self.context.gens())
+
+    @property
+    def zero(self) -> Polynomial:
+        return self(0)
+
+    @property
+    def one(self) -> Polynomial:
+        return self(1)
+
+    def index(self, variable: Any) -> int:
+        """The position of a variable, given as itself or by name."""
+        if isinstance(variable, Polynomial):
+            self.require_same(variable.ring)
+            variable = printing.flint_name_inverse(variable.flint.str())
+        name = str(variable)
+        if name not in self._positions:
+            raise AlgstatError(f"{name:.80} is not a variable of {self}")
+        return self._positions[name]
+
+    def subscripted(self, letter: str, subscripts: tuple[str, ...]) -> int:
+        """The position of the variable that Macaulay2 would call `letter_(subscripts)`."""
+        return self.index("_".join((letter, *subscripts)))
+
+    def point(self, values: Any) -> list[fmpq]:
+        """Exact coordinates, from numbers in ring order or a mapping from variables to numbers."""
+        if isinstance(values, Mapping):
+            known = {self.index(variable): value for variable, value in values.items()}
+            for i, name in enumerate(self.names):
+                if i not in known:
+                    raise AlgstatError(f"no value is given for {name}")
+            values = [known[i] for i in range(len(known))]
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise AlgstatError(f"expected one number for each variable, got {values!r:.80}")
+        point = [exact(value) for value in getattr(values, "flat", values)]
+        if len(point) != len(self.names):
+            raise AlgstatError(f"{self} needs {len(self.names)} values, got {len(point)}")
+        return point
+
+    def sum(self, terms: Iterable[Any]) -> Polynomial:
+        """The sum of many polynomials, much faster than one by one."""
+        return Polynomial(self, total((self(term).flint for term in terms), self.context))
+
+    def require_same(self, other: "Ring") -> None:
+        if other is not self and other != self:
+            raise AlgstatError(f"the polynomials are from different rings: {self} and {other}")
+
+    def __call__(self, value: Any) -> Polynomial:
+        f = self.quotient(value)
+        if isinstance(f, RationalFunction):
+            raise AlgstatError(f"not a polynomial: it divides by {f.denominator!s:.80}")
+        return f
+
+    def quotient(self, value: Any) -> Polynomial | RationalFunction:
+        """Like calling the ring, but the value may divide by polynomials."""
+        if isinstance(value, Polynomial):
+            return value if value.ring == self else self._renamed(value)
+        if isinstance(value, RationalFunction):
+            return self(value.numerator) / self(value.denominator)
+        if isinstance(value, str):
+            numerator, denominator = parse(value, self)
+            return Polynomial(self, numerator) / Polynomial(self, denominator)
+        if isinstance(value, NUMBER_TYPES):
+            return Polynomial(self, self.context.constant(exact(value)))
+        if hasattr(value, "as_expr"):
+            from algstat.algebra.symbolic import from_sympy
+
+            return from_sympy(value.as_expr(), self)
+        raise AlgstatError(f"cannot make a polynomial from {value!r:.80}")
+
+    def _renamed(self, f: Polynomial) -> Polynomial:
+        for variable in f.support():
+            self.index(f.ring.names[variable])
+        return from_flint_text(self, f.flint.str())
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ring) and (
+            self.context is other.context or self._names == other._names
+        )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ring, (self._names,)
+
+    def __repr__(self) -> str:
+        return f"QQ[{', '.join(printing.abridged(self._names, printing.text_name, '...'))}]"
+
+    def latex(self) -> str:
+        names = printing.abridged(self._names, printing.latex_name, r"\dots")
+        return rf"\mathbb{{Q}}[{', '.join(names)}]"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"

@@ -1,0 +1,193 @@
+"""The rings of covariance matrices and of probability tables."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import combinations_with_replacement, product
+from numbers import Integral
+from types import MappingProxyType
+from typing import Any
+
+from algstat.algebra.expansion import total
+from algstat.algebra.matrices import PolynomialMatrix
+from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.ring import MAX_VARIABLES, Ring
+from algstat.errors import AlgstatError, TooLargeError
+
+__all__ = ["covariance_ring", "table_ring"]
+
+SUMMED = "+"
+
+
+class VertexRing(Ring):
+    """A ring whose variables describe the joint distribution of `vertices`."""
+
+    def __init__(self, vertices: tuple[str, ...], names: Iterable[str]) -> None:
+        super().__init__(names)
+        self.vertices = vertices
+        self._vertex_positions = {v: i for i, v in enumerate(vertices)}
+
+    def position(self, vertex: Any) -> int:
+        """The place of a vertex among `vertices`."""
+        if str(vertex) not in self._vertex_positions:
+            known = ", ".join(self.vertices)
+            raise AlgstatError(f"unknown vertex {vertex}: the ring has the vertices {known:.200}")
+        return self._vertex_positions[str(vertex)]
+
+    def positions(self, vertices: Any) -> tuple[int, ...]:
+        """The places of one vertex or of several. A set is put in the order of the ring."""
+        if isinstance(vertices, str) or not isinstance(vertices, Iterable):
+            return (self.position(vertices),)
+        if isinstance(vertices, set | frozenset):
+            return tuple(sorted(map(self.position, sorted(vertices, key=str))))
+        return tuple(map(self.position, vertices))
+
+
+class CovarianceRing(VertexRing):
+    """The polynomials in the entries of a symmetric matrix; see `covariance_ring`."""
+
+    def __init__(self, vertices: tuple[str, ...]) -> None:
+        self.labels = _labels(vertices)
+        pairs = combinations_with_replacement(self.labels, 2)
+        super().__init__(vertices, (f"s_{u}_{v}" for u, v in pairs))
+
+    def sigma(self, rows: Any = None, columns: Any = None) -> PolynomialMatrix:
+        """The covariances of the vertices `rows` (default: all) with `columns` (default: rows)."""
+        above = self.positions(self.vertices if rows is None else rows)
+        beside = above if columns is None else self.positions(columns)
+        return PolynomialMatrix([[self._entry(i, j) for j in beside] for i in above], self)
+
+    @cached_property
+    def matrix(self) -> PolynomialMatrix:
+        """All of Σ. It remembers its minors, so statements that share one expand it once."""
+        return self.sigma()
+
+    def _entry(self, i: int, j: int) -> Polynomial:
+        return Polynomial(self, self.context.gen(self._entry_index(i, j)))
+
+    def _entry_index(self, i: int, j: int) -> int:
+        i, j = sorted((i, j))
+        return i * len(self.vertices) - i * (i + 1) // 2 + j
+
+    def subscripted(self, letter: str, subscripts: tuple[str, ...]) -> int:
+        if letter == "s" and len(subscripts) == 2:
+            if set(subscripts) <= set(self.labels):
+                return self._entry_index(*map(self.labels.index, subscripts))
+            return self._entry_index(*self.positions(subscripts))
+        return super().subscripted(letter, subscripts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CovarianceRing, (self.vertices,)
+
+
+class TableRing(VertexRing):
+    """The polynomials in the cells of a table; see `table_ring`."""
+
+    def __init__(self, states: dict[str, int]) -> None:
+        self.states = MappingProxyType(states)
+        cells = product(*([f"_{state}" for state in range(k)] for k in states.values()))
+        super().__init__(tuple(states), ("p" + "".join(cell) for cell in cells))
+
+    def p(self, *cell: Any) -> Polynomial:
+        """A cell, or a margin: one state for each vertex, with "+" to sum over it."""
+        if len(cell) != len(self.vertices):
+            raise AlgstatError(
+                f"p needs a state or '+' for each of {', '.join(self.vertices)}; got {len(cell)}"
+            )
+        return self.margin(dict(zip(self.vertices, cell, strict=True)))
+
+    def margin(self, states: Mapping[Any, Any]) -> Polynomial:
+        """The sum of the cells in which the given vertices have the given states."""
+        return Polynomial(self, total(map(self.context.gen, self.cells(states)), self.context))
+
+    def cells(self, states: Mapping[Any, Any]) -> list[int]:
+        """The positions of the cells that `margin` sums."""
+        fixed = {self.position(v): state for v, state in states.items()}
+        cells = [0]
+        for i, (vertex, k) in enumerate(self.states.items()):
+            state = fixed.get(i, SUMMED)
+            if state != SUMMED and not (isinstance(state, Integral) and 0 <= int(state) < k):
+                raise AlgstatError(f"vertex {vertex} has the states 0 to {k - 1}, not {state!r}")
+            allowed = range(k) if state == SUMMED else (int(state),)
+            cells = [cell * k + s for cell in cells for s in allowed]
+        return cells
+
+    def subscripted(self, letter: str, subscripts: tuple[str, ...]) -> int:
+        """Macaulay2's GraphicalModels counts states from 1."""
+        from_one = [{str(s + 1): str(s) for s in range(k)} for k in self.states.values()]
+        states = tuple(map(dict.get, from_one, subscripts))
+        if len(subscripts) != len(from_one) or None in states:
+            raise AlgstatError(
+                f"{letter}_({','.join(subscripts)}) is not a cell: in brackets the states count "
+                f"from 1, up to ({','.join(map(str, self.states.values()))})"
+            )
+        return super().subscripted(letter, tuple(map(str, states)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableRing, (dict(self.states),)
+
+
+def covariance_ring(vertices: Iterable[Any] | int) -> CovarianceRing:
+    """The ring of the covariances s_i_j, i ≤ j, of the vertices (a number n means 1 to n).
+
+    The indices are the vertices' names where these make unambiguous variables, and otherwise
+    their positions from 1.
+
+    >>> covariance_ring(["x", "y"]), covariance_ring(["dose (mg)", "effect"])
+    (QQ[s_x_x, s_x_y, s_y_y], QQ[s_1_1, s_1_2, s_2_2])
+    >>> covariance_ring(3).sigma([1, 2], [2, 3]).det()
+    -s_1_3*s_2_2 + s_1_2*s_2_3
+    """
+    if isinstance(vertices, Integral):
+        _require_size(math.comb(max(int(vertices), 0) + 1, 2), f"{vertices} Gaussian vertices")
+        vertices = range(1, int(vertices) + 1)
+    names = _vertex_names(vertices)
+    _require_size(math.comb(len(names) + 1, 2), f"{len(names):,} Gaussian vertices")
+    return CovarianceRing(names)
+
+
+def table_ring(states: Mapping[Any, int] | Iterable[int]) -> TableRing:
+    """The ring of the cells p_0_1_0 of a table: states count from 0, the first vertex slowest.
+
+    `states` maps each vertex to its number of states, or lists those of the vertices 1, 2, ...
+
+    >>> R = table_ring({"a": 2, "b": 3})
+    >>> R, R.p(1, "+")
+    (QQ[p_0_0, p_0_1, p_0_2, p_1_0, p_1_1, p_1_2], p_1_0 + p_1_1 + p_1_2)
+    """
+    if isinstance(states, str) or not isinstance(states, Iterable):
+        raise AlgstatError(f"a table needs the number of states of each vertex, got {states!r}")
+    counts = states if isinstance(states, Mapping) else dict(enumerate(states, 1))
+    for vertex, k in counts.items():
+        if not isinstance(k, Integral) or k < 2:
+            raise AlgstatError(f"vertex {vertex} needs at least 2 states, got {k!r}")
+    sizes = [int(k) for k in counts.values()]
+    _require_size(math.prod(sizes), f"a table of {len(sizes):,} vertices with these states")
+    return TableRing(dict(zip(_vertex_names(list(counts)), sizes, strict=True)))
+
+
+def _vertex_names(vertices: Any) -> tuple[str, ...]:
+    if isinstance(vertices, str) or not isinstance(vertices, Iterable):
+        vertices = [vertices]
+    names = tuple(map(str, vertices))
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise AlgstatError(f"the vertex {name} is named twice")
+    return tuple(sorted(names)) if isinstance(vertices, set | frozenset) else names
+
+
+def _require_size(variables: int, what: str) -> None:
+    if variables > MAX_VARIABLES:
+        count = f"{variables:,}" if variables < 10**15 else f"about 10^{math.log10(variables):.0f}"
+        raise TooLargeError(
+            f"the ring of {what} has {count} variables; the limit is {MAX_VARIABLES:,}"
+        )
+
+
+def _labels(vertices: tuple[str, ...]) -> tuple[str, ...]:
+    """The vertices, if each s_u_v is an ASCII identifier that splits in one way; else positions."""
+    if all(re.fullmatch(r"[A-Za-z0-9]+", v) for v in vertices):
+        return vertices
+    return tuple(str(i) for i in range(1, len(vertices) + 1))
