@@ -1,0 +1,146 @@
+"""Districts, intrinsic sets, heads and tails: the skeleton of the nested and ordinary models.
+
+A district is a set of vertices that bidirected edges connect. Summing a vertex of its head out of
+the kernel of a district leaves the product of the kernels of smaller districts; the sets met in
+this way are the intrinsic sets. The two models differ only in what may be summed out: a vertex
+with no child in the set (nested), or one with no descendant in it (ordinary).
+
+The public functions project latent vertices away first. Fixed vertices are in no district.
+
+Evans and Richardson (2014), Markovian acyclic directed mixed graphs for discrete data; (2019),
+Smooth, identifiable supermodels of discrete DAG models with latent variables.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.edges import reachable
+from algstat.graphs.graph import Graph
+from algstat.graphs.mdags import observed_mdag
+from algstat.graphs.names import listing
+from algstat.jobs import checkpoint
+
+__all__ = ["districts", "heads_and_tails", "intrinsic_sets"]
+
+MAX_INTRINSIC_SETS = 100_000  # in one district
+
+VertexSet = frozenset[str]
+
+
+def districts(g: Graph) -> tuple[VertexSet, ...]:
+    """The sets of random vertices that bidirected edges connect.
+
+    >>> [sorted(d) for d in districts(Graph("1 -> 3 -> 5, 2 -> 4, 1 <-> 2, 3 <-> 4"))]
+    [['1', '2'], ['3', '4'], ['5']]
+    """
+    return Heads(observed_mdag(g)).districts
+
+
+def intrinsic_sets(g: Graph) -> tuple[VertexSet, ...]:
+    """The sets that fixing can leave as the only district, smallest first.
+
+    >>> ["".join(sorted(s)) for s in intrinsic_sets(Graph("1 -> 2 -> 3 -> 4, 2 <-> 4"))]
+    ['1', '2', '3', '4', '24']
+    """
+    return Heads(observed_mdag(g)).sets
+
+
+def heads_and_tails(g: Graph, markov: str = "nested") -> dict[VertexSet, VertexSet]:
+    """The tail of each head of the "nested" or the "ordinary" model.
+
+    >>> verma = Graph("1 -> 2 -> 3 -> 4, 2 <-> 4")
+    >>> [sorted(heads_and_tails(verma, m)[frozenset("4")]) for m in ("nested", "ordinary")]
+    [['3'], ['1', '2', '3']]
+    """
+    heads = Heads(observed_mdag(g), markov)
+    return {heads.head(s): heads.tail(s) for s in heads.sets}
+
+
+def districts_within(g: Graph, vertices: Iterable[str]) -> tuple[VertexSet, ...]:
+    """The districts of the subgraph induced on `vertices`, by their first vertices. Unchecked."""
+    left = set(vertices)
+    found = []
+    for first in g.ordered(left):
+        if first in left:
+            left.remove(first)
+            members = [first]
+            for v in members:
+                for edge in g.bidirected_at[v] if left else ():
+                    reached = left & edge
+                    members += reached
+                    left -= reached
+            found.append(frozenset(members))
+    return tuple(found)
+
+
+class Heads:
+    """The sets that carry the parameters of a model, each with its head and its tail.
+
+    `g` is an mDAG with no latent vertices. In the nested model these are the intrinsic sets; in
+    the ordinary model, those that are districts among their own ancestors.
+    """
+
+    def __init__(self, g: Graph, markov: str = "nested") -> None:
+        if markov not in ("nested", "ordinary"):
+            raise AlgstatError(f'markov must be "nested" or "ordinary", got {markov!r}')
+        self.graph, self.markov = g, markov
+
+    @cached_property
+    def districts(self) -> tuple[VertexSet, ...]:
+        return districts_within(self.graph, set(self.graph.vertices) - self.graph.fixed)
+
+    @cached_property
+    def sets(self) -> tuple[VertexSet, ...]:
+        """All the sets, smallest first."""
+        return self._sorted(s for district in self.districts for s in self.sets_within(district))
+
+    def sets_within(self, top: VertexSet) -> tuple[VertexSet, ...]:
+        """One of the sets and all those inside it, smallest first."""
+        found, queue = {top}, [top]
+        for s in queue:
+            checkpoint()
+            for v in self.head(s):
+                if (rest := s - {v}) not in found:
+                    new = [d for d in districts_within(self.graph, rest) if d not in found]
+                    found.update(new)
+                    queue += new
+            if len(found) > MAX_INTRINSIC_SETS:
+                raise TooLargeError(
+                    f"the district of {listing(top, 8)} has more heads than the limit of "
+                    f"{MAX_INTRINSIC_SETS:,}"
+                )
+        return self._sorted(found)
+
+    def family(self, s: VertexSet) -> VertexSet:
+        """A set with its parents: all that its kernel depends on."""
+        return s.union(*map(self.graph.parents_of.__getitem__, s))
+
+    def head(self, s: VertexSet) -> VertexSet:
+        """The vertices of a set that can be summed out of its kernel."""
+        above: Iterable[str] = [u for v in s for u in self.graph.parents_of[v]]
+        if self.markov == "ordinary" and len(s) > 1:
+            above = reachable(above, self.graph.parents_of)
+        return s.difference(above)
+
+    def tail(self, s: VertexSet) -> VertexSet:
+        return self.family(s) - self.head(s)
+
+    def partition(self, vertices: VertexSet, top: VertexSet) -> list[VertexSet]:
+        """The sets inside `top` whose heads partition `vertices`, a subset of `top`.
+
+        The heads inside `vertices` that have the largest sets are taken out first.
+        """
+        parts, work = [], [(vertices, top)] if vertices else []
+        while work:
+            left, s = work.pop()
+            head = self.head(s)
+            if head <= left:
+                parts.append(s)
+            smaller = districts_within(self.graph, s - (head - left or head))
+            work += [(left & d, d) for d in smaller if not left.isdisjoint(d)]
+        return parts
+
+    def _sorted(self, sets: Iterable[VertexSet]) -> tuple[VertexSet, ...]:
+        position = self.graph.position.__getitem__
+        return tuple(sorted(sets, key=lambda s: (len(s), sorted(map(position, s)))))

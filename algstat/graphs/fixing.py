@@ -1,0 +1,123 @@
+"""Fixing: dividing a vertex out of a kernel, which turns it from random into given.
+
+A vertex can be fixed if no other vertex of its district descends from it. The sets that fixing can
+leave random are reachable.
+
+Richardson, Evans, Robins and Shpitser (2023), Nested Markov properties for acyclic directed mixed
+graphs.
+"""
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.districts import VertexSet, districts_within
+from algstat.graphs.edges import reachable
+from algstat.graphs.graph import Graph
+from algstat.graphs.mdags import intervene, observed_mdag
+from algstat.graphs.names import Vertex, Vertices, listing, vertex_name
+
+__all__ = ["district_graph", "fix", "is_fixable", "reachable_closure", "reachable_sets"]
+
+MAX_REACHABLE_SETS = 2**17
+
+
+def is_fixable(g: Graph, vertex: Vertex) -> bool:
+    """Whether `vertex` is random and has no other descendant in its district.
+
+    >>> g = Graph("1 -> 2 -> 3 -> 4, 2 <-> 4")
+    >>> is_fixable(g, 2), is_fixable(fix(g, 3), 2)
+    (False, True)
+    """
+    g = observed_mdag(g)
+    (v,) = g.vertex_set(vertex_name(vertex))
+    return v not in g.fixed and v not in _closure(g, _random(g) - {v})
+
+
+def fix(g: Graph, vertices: Vertices) -> Graph:
+    """The graph after fixing `vertices`, in any order that works; refused if none does.
+
+    >>> fix(Graph("1 -> 2 -> 3 -> 4, 2 <-> 4"), [1, 3])
+    Graph('1 -> 2, 3 -> 4, 2 <-> 4, 1 [fixed], 3 [fixed]')
+    """
+    g = observed_mdag(g)
+    wanted = g.vertex_set(vertices)
+    if stuck := wanted & _closure(g, _random(g) - wanted):
+        raise AlgstatError(
+            f"{listing(stuck, 12)} cannot be fixed: in any order, a descendant stays in the same "
+            "district"
+        )
+    return intervene(g, wanted).replace(fixed=g.fixed | wanted)
+
+
+def district_graph(g: Graph, district: Vertices) -> Graph:
+    """The graph of a district, or of any reachable set, given its parents, which are fixed.
+
+    >>> district_graph(Graph("1 -> 3 -> 5, 2 -> 4, 1 <-> 2, 3 <-> 4"), [3, 4])
+    Graph('1 -> 3, 2 -> 4, 3 <-> 4, 1 [fixed], 2 [fixed]')
+    """
+    g = observed_mdag(g)
+    kept = _random_subset(g, district)
+    return fix(g, _random(g) - kept).subgraph(kept | g.parents(kept))
+
+
+def reachable_closure(g: Graph, vertices: Vertices) -> VertexSet:
+    """The smallest reachable set that holds `vertices`.
+
+    >>> sorted(reachable_closure(Graph("z -> x -> y, x <-> y"), "y"))
+    ['x', 'y']
+    """
+    g = observed_mdag(g)
+    return _closure(g, _random_subset(g, vertices))
+
+
+def reachable_sets(g: Graph) -> tuple[VertexSet, ...]:
+    """The non-empty sets that fixing can leave random, largest first.
+
+    >>> ["".join(sorted(s)) for s in reachable_sets(Graph("z -> x -> y, x <-> y"))]
+    ['xyz', 'xy', 'xz', 'x', 'z']
+    """
+    g = observed_mdag(g)
+    found, level = [], {_random(g)}
+    while level := level - {frozenset()}:
+        found += sorted(level, key=lambda s: sorted(map(g.position.__getitem__, s)))
+        larger, level = level, set()
+        for s in larger:
+            fixable = _fixable(g, s)
+            level.update(s - {v} for v in fixable)
+            # Each subset of the fixable vertices can be fixed.
+            if max(len(found) + len(level), 2 ** len(fixable)) > MAX_REACHABLE_SETS:
+                raise TooLargeError(
+                    f"the graph has more reachable sets than the limit of {MAX_REACHABLE_SETS:,}"
+                )
+    return tuple(found)
+
+
+def ancestors_within(g: Graph, vertices: VertexSet, region: VertexSet) -> VertexSet:
+    """The ancestors of `vertices` in the subgraph induced on `region`, which holds them."""
+    return reachable(vertices, {v: region.intersection(g.parents_of[v]) for v in region})
+
+
+def _random(g: Graph) -> VertexSet:
+    return frozenset(g.vertices) - g.fixed
+
+
+def _random_subset(g: Graph, vertices: Vertices) -> VertexSet:
+    members = g.vertex_set(vertices)
+    if marked := members & g.fixed:
+        raise AlgstatError(f"{listing(marked)} is marked fixed, so it is in no district")
+    return members
+
+
+def _fixable(g: Graph, random: VertexSet) -> list[str]:
+    fixable: list[str] = []
+    for district in districts_within(g, random):
+        if len(district) > 1:
+            district -= ancestors_within(g, g.parents(district) & random, random)
+        fixable += district
+    return fixable
+
+
+def _closure(g: Graph, kept: VertexSet) -> VertexSet:
+    """Fix all that can be fixed outside `kept`; fixing one vertex never stops another."""
+    random = _random(g)
+    while fixable := set(_fixable(g, random)) - kept:
+        random -= fixable
+    return random

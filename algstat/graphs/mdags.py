@@ -1,0 +1,111 @@
+"""Graphs of hidden-variable models: mDAGs, their projection, and interventions in them.
+
+An mDAG is a DAG with hyper-edges, each of which stands for one hidden parent of its members.
+
+Evans (2016), Graphs for margins of Bayesian networks.
+"""
+
+from itertools import combinations
+
+from algstat.errors import AlgstatError
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import Vertices, fresh_names, listing, quote
+from algstat.graphs.separation import require_separation_defined
+
+__all__ = ["canonical_dag", "intervene", "latent_projection", "to_admg"]
+
+
+def latent_projection(g: Graph, hide: Vertices | None = None) -> Graph:
+    """The mDAG whose model is the margin left by hiding some vertices (default: the latent ones).
+
+    >>> latent_projection(Graph("1 -> u -> {2 3 4}, u [latent]"))
+    Graph('1 -> 2, 1 -> 3, 1 -> 4, <->(2, 3, 4)')
+    >>> latent_projection(Graph("1 -> 2 -> 3 -> 4, 2 <-> 4"), hide=2)
+    Graph('1 -> 3, 3 -> 4, 3 <-> 4')
+    """
+    require_mdag(g)
+    hidden = g.latent if hide is None else g.vertex_set(hide)
+    for mark in "fixed", "selected":
+        if marked := hidden & getattr(g, mark):
+            raise AlgstatError(f"{listing(marked)} is marked {mark}, so it cannot be hidden")
+    if not hidden:
+        return g
+
+    # Where the arrows out of a vertex first meet vertices that stay.
+    exits: dict[str, frozenset[str]] = {}
+
+    def landing(vertices: tuple[str, ...] | frozenset[str]) -> frozenset[str]:
+        return frozenset().union(*(exits[v] if v in hidden else (v,) for v in vertices))
+
+    for v in reversed(g.topological_order()):
+        exits[v] = landing(g.children_of[v])
+    kept = g.subgraph(v for v in g.vertices if v not in hidden)
+    sources = [u for u in hidden if hidden.isdisjoint(g.parents_of[u])]
+    shared = [*map(landing, g.bidirected), *(exits[u] for u in sources)]
+    return kept.replace(
+        directed=[(v, child) for v in kept.vertices for child in exits[v]],
+        bidirected=[edge for edge in shared if len(edge) > 1],
+    )
+
+
+def to_admg(g: Graph) -> Graph:
+    """The mixed graph with a bidirected edge for each pair in a hyper-edge.
+
+    It has the same ordinary and nested models, but may imply more inequalities.
+
+    >>> to_admg(Graph("<->(1, 2, 3)"))
+    Graph('1 <-> 2, 1 <-> 3, 2 <-> 3')
+    """
+    require_mdag(g)
+    return g.replace(bidirected={pair for edge in g.bidirected for pair in combinations(edge, 2)})
+
+
+def canonical_dag(g: Graph) -> Graph:
+    """The DAG with a latent parent, u1, u2, ..., in place of each bidirected edge or hyper-edge.
+
+    >>> canonical_dag(Graph("1 -> 2 <-> 3"))
+    Graph('1 -> 2, u1 -> 2, u1 -> 3, u1 [latent]')
+    """
+    require_mdag(g)
+    latents = {
+        u: e for e, u in zip(g.edges("bidirected"), fresh_names("u", g.vertices), strict=False)
+    }
+    return g.replace(
+        vertices=(*g.vertices, *latents),
+        directed=g.directed | {(u, v) for u, edge in latents.items() for v in edge},
+        bidirected=(),
+        latent=g.latent.union(latents),
+    )
+
+
+def intervene(g: Graph, vertices: Vertices) -> Graph:
+    """The graph once `vertices` are set from outside: no edge points at them any more.
+
+    >>> intervene(Graph("z -> x -> y, x <-> y"), "x")
+    Graph('x -> y, z')
+    """
+    require_mdag(g)
+    cut = g.vertex_set(vertices)
+    return g.replace(
+        directed=[(tail, head) for tail, head in g.directed if head not in cut],
+        bidirected=[rest for edge in g.bidirected if len(rest := edge - cut) > 1],
+    )
+
+
+def require_mdag(g: Graph) -> None:
+    """Refuse a line, a directed cycle, or an edge into a fixed vertex, and show it."""
+    if isinstance(g, Graph) and g.undirected:
+        line = " -- ".join(map(quote, g.edges("undirected")[0]))
+        raise AlgstatError(f"an mDAG has no undirected edge, but the graph has {line}")
+    require_separation_defined(g)
+    g.topological_order()
+
+
+def observed_mdag(g: Graph) -> Graph:
+    """The checked mDAG of the observed vertices. Selection has no mDAG, so it is refused."""
+    require_mdag(g)
+    if g.selected:
+        raise AlgstatError(
+            f"an mDAG cannot describe selection, but {listing(g.selected)} is marked selected"
+        )
+    return latent_projection(g)
