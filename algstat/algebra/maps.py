@@ -101,7 +101,7 @@ class RationalMap:
         return nmod_mat(rows, prime).rank() if rows and point else 0
 
     def image(self, ideal: "Ideal | None" = None) -> "Ideal":
-        """The ideal of the closure of the image: of the whole source, or of the zeros of `ideal`."""
+        """The ideal of the image of the whole source, or of the zeros of `ideal` in it."""
         from algstat.algebra.implicitization import image
 
         return image(self, ideal)
@@ -119,14 +119,14 @@ class RationalMap:
         names = map(printing.text_name, self.target.names)
         return "\n".join(f"{x} = {f}" for x, f in zip(names, self.images, strict=True))
 
-    def latex(self) -> str:
+    def to_latex(self) -> str:
         names = map(printing.latex_name, self.target.names)
-        rows = (f"{x} &= {f.latex()}" for x, f in zip(names, self.images, strict=True))
+        rows = (f"{x} &= {f.to_latex()}" for x, f in zip(names, self.images, strict=True))
         return printing.latex_aligned(rows)
 
     def _repr_latex_(self) -> str | None:
         terms = sum(map(len, self.numerators + self.denominators))
-        return f"${self.latex()}$" if terms <= MAX_DISPLAYED_TERMS else None
+        return f"${self.to_latex()}$" if terms <= MAX_DISPLAYED_TERMS else None
 
 
 def _jet(f: Polynomial, point: list[int], prime: int) -> tuple[int, list[int]]:

@@ -121,9 +121,9 @@ class PolynomialMatrix:
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         return "\n".join(f"[{'  '.join(map(str.rjust, row, widths))}]" for row in cells) or "[]"
 
-    def latex(self) -> str:
-        body = r" \\ ".join(" & ".join(f.latex() for f in row) for row in self.rows)
+    def to_latex(self) -> str:
+        body = r" \\ ".join(" & ".join(f.to_latex() for f in row) for row in self.rows)
         return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
 
     def _repr_latex_(self) -> str:
-        return f"${self.latex()}$"
+        return f"${self.to_latex()}$"

@@ -57,7 +57,7 @@ class Polynomial:
         return len(self._flint)
 
     def terms(self) -> dict[tuple[int, ...], Fraction]:
-        """The coefficient of each exponent vector, in falling degree reverse lexicographic order."""
+        """The coefficient of each exponent vector, in falling grevlex order."""
         return {tuple(map(int, m)): fraction(c) for m, c in self._flint.terms()}
 
     def support(self) -> tuple[int, ...]:
@@ -128,7 +128,7 @@ class Polynomial:
 
         return to_sympy(self)
 
-    def latex(self) -> str:
+    def to_latex(self) -> str:
         return printing.latex(self._flint)
 
     def _require_dense(self, action: str) -> None:
@@ -218,7 +218,7 @@ class Polynomial:
         return printing.text(self._flint)
 
     def _repr_latex_(self) -> str | None:
-        return f"${self.latex()}$" if len(self) <= MAX_DISPLAYED_TERMS else None
+        return f"${self.to_latex()}$" if len(self) <= MAX_DISPLAYED_TERMS else None
 
     def _sympy_(self) -> Any:
         return self.to_sympy()
@@ -278,8 +278,8 @@ class RationalFunction:
     def to_sympy(self) -> Any:
         return self._numerator.to_sympy() / self._denominator.to_sympy()
 
-    def latex(self) -> str:
-        return rf"\frac{{{self._numerator.latex()}}}{{{self._denominator.latex()}}}"
+    def to_latex(self) -> str:
+        return rf"\frac{{{self._numerator.to_latex()}}}{{{self._denominator.to_latex()}}}"
 
     def __add__(self, other: Any) -> Any:
         top, bottom = _as_quotient(other)
@@ -325,4 +325,4 @@ class RationalFunction:
         return f"{above}/{below}"
 
     def _repr_latex_(self) -> str:
-        return f"${self.latex()}$"
+        return f"${self.to_latex()}$"

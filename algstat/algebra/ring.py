@@ -152,9 +152,9 @@ class Ring:
     def __repr__(self) -> str:
         return f"QQ[{', '.join(printing.abridged(self._names, printing.text_name, '...'))}]"
 
-    def latex(self) -> str:
+    def to_latex(self) -> str:
         names = printing.abridged(self._names, printing.latex_name, r"\dots")
         return rf"\mathbb{{Q}}[{', '.join(names)}]"
 
     def _repr_latex_(self) -> str:
-        return f"${self.latex()}$"
+        return f"${self.to_latex()}$"

@@ -3,12 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 from itertools import combinations_with_replacement, product
 from numbers import Integral
 from types import MappingProxyType
 from typing import Any
+
+from flint import fmpq_mpoly
 
 from algstat.algebra.expansion import total
 from algstat.algebra.matrices import PolynomialMatrix
@@ -59,8 +61,13 @@ class CovarianceRing(VertexRing):
         beside = above if columns is None else self.positions(columns)
         return PolynomialMatrix([[self._entry(i, j) for j in beside] for i in above], self)
 
+    def minor(self, rows: Iterable[int], columns: Iterable[int]) -> Polynomial:
+        """The minor of Σ at these positions, signed to have a positive first term."""
+        f = self._matrix.minor(rows, columns)
+        return -f if f.flint.leading_coefficient() < 0 else f
+
     @cached_property
-    def matrix(self) -> PolynomialMatrix:
+    def _matrix(self) -> PolynomialMatrix:
         """All of Σ. It remembers its minors, so statements that share one expand it once."""
         return self.sigma()
 
@@ -89,6 +96,8 @@ class TableRing(VertexRing):
         self.states = MappingProxyType(states)
         cells = product(*([f"_{state}" for state in range(k)] for k in states.values()))
         super().__init__(tuple(states), ("p" + "".join(cell) for cell in cells))
+        sizes = list(states.values())
+        self._strides = [math.prod(sizes[i + 1 :]) for i in range(len(sizes))]
 
     def p(self, *cell: Any) -> Polynomial:
         """A cell, or a margin: one state for each vertex, with "+" to sum over it."""
@@ -100,19 +109,38 @@ class TableRing(VertexRing):
 
     def margin(self, states: Mapping[Any, Any]) -> Polynomial:
         """The sum of the cells in which the given vertices have the given states."""
-        return Polynomial(self, total(map(self.context.gen, self.cells(states)), self.context))
+        first, fixed = 0, set()
+        for vertex, state in states.items():
+            i = self.position(vertex)
+            if state != SUMMED:
+                k = self.states[str(vertex)]
+                if not (isinstance(state, Integral) and 0 <= int(state) < k):
+                    raise AlgstatError(f"vertex {vertex} has states 0 to {k - 1}, not {state!r}")
+                first += int(state) * self._strides[i]
+                fixed.add(i)
+        return Polynomial(self, self._sum(first, self._other_offsets(fixed)))
 
-    def cells(self, states: Mapping[Any, Any]) -> list[int]:
-        """The positions of the cells that `margin` sums."""
-        fixed = {self.position(v): state for v, state in states.items()}
+    def margins(self, positions: Set[int]) -> dict[int, fmpq_mpoly]:
+        """The margin on the vertices at these positions: its entries by their `offsets`."""
+        summed = self._other_offsets(positions)
+        return {first: self._sum(first, summed) for first in self.offsets(positions)}
+
+    def offsets(self, positions: Set[int]) -> list[int]:
+        """The cells in which only the vertices at these positions leave state 0, in order.
+
+        The offsets of disjoint sets of vertices add up to the position of a cell.
+        """
         cells = [0]
-        for i, (vertex, k) in enumerate(self.states.items()):
-            state = fixed.get(i, SUMMED)
-            if state != SUMMED and not (isinstance(state, Integral) and 0 <= int(state) < k):
-                raise AlgstatError(f"vertex {vertex} has the states 0 to {k - 1}, not {state!r}")
-            allowed = range(k) if state == SUMMED else (int(state),)
-            cells = [cell * k + s for cell in cells for s in allowed]
+        for i in sorted(positions):
+            steps = [state * self._strides[i] for state in range(self.states[self.vertices[i]])]
+            cells = [cell + step for cell in cells for step in steps]
         return cells
+
+    def _other_offsets(self, positions: Set[int]) -> list[int]:
+        return self.offsets(set(range(len(self.vertices))) - positions)
+
+    def _sum(self, first: int, offsets: list[int]) -> fmpq_mpoly:
+        return total((self.context.gen(first + offset) for offset in offsets), self.context)
 
     def subscripted(self, letter: str, subscripts: tuple[str, ...]) -> int:
         """Macaulay2's GraphicalModels counts states from 1."""

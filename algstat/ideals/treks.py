@@ -1,0 +1,42 @@
+"""The minors of a Gaussian covariance matrix that trek separation forces to vanish."""
+
+from typing import TYPE_CHECKING
+
+from algstat.algebra.polynomial import Polynomial
+from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.treks import vanishing_minors
+from algstat.ideals.rings import covariance_ring
+from algstat.jobs import supervise
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+
+__all__ = ["trek_ideal", "trek_minors"]
+
+
+def trek_minors(g: Graph, max_degree: int | None = None) -> list[Polynomial]:
+    """Minors that generate all vanishing minors of the observed covariances, up to a degree.
+
+    >>> trek_minors(Graph("h -> {1 2 3 4}, h [latent]"))
+    [s_1_4*s_2_3 - s_1_3*s_2_4, s_1_4*s_2_3 - s_1_2*s_3_4, s_1_3*s_2_4 - s_1_2*s_3_4]
+    """
+    require_graph(g)
+    ring = covariance_ring(g.observed)
+
+    def expand() -> list[Polynomial]:
+        minors = vanishing_minors(g, max_degree)
+        return [ring.minor(*map(ring.positions, minor)) for minor in minors]
+
+    return supervise("trek minors", expand)
+
+
+def trek_ideal(g: Graph) -> "Ideal":
+    """The ideal of all minors of the observed covariances that vanish on the Gaussian model.
+
+    It lies between the global Markov ideal and the vanishing ideal.
+
+    Sullivant, Talaska and Draisma (2010), Trek separation for Gaussian graphical models.
+    """
+    from algstat.algebra.ideal import Ideal
+
+    return Ideal(trek_minors(g), covariance_ring(g.observed))
