@@ -13,6 +13,7 @@ from algstat.graphs.edges import adjacency, maximal_sets, reachable, read_edges,
 from algstat.graphs.names import (
     Vertex,
     Vertices,
+    chain,
     listing,
     natural_key,
     quote,
@@ -211,7 +212,7 @@ class Graph:
     def topological_order(self) -> tuple[str, ...]:
         """The vertices with parents before children. A directed cycle is refused and shown."""
         if cycle := self.directed_cycle():
-            shown = " -> ".join(map(quote, (*cycle, cycle[0])))
+            shown = chain((*cycle, cycle[0]), "->")
             raise AlgstatError(f"the graph must be acyclic, but has the directed cycle {shown}")
         return self._sorted_prefix
 
@@ -282,8 +283,8 @@ class Graph:
 
     def __str__(self) -> str:
         items = [
-            sign.join(map(quote, edge)) if len(edge) == 2 else f"<->({', '.join(map(quote, edge))})"
-            for kind, sign in zip(EDGE_KINDS, (" -> ", " <-> ", " -- "), strict=True)
+            chain(edge, sign) if len(edge) == 2 else f"<->({', '.join(map(quote, edge))})"
+            for kind, sign in zip(EDGE_KINDS, ("->", "<->", "--"), strict=True)
             for edge in self.edges(kind)
         ]
         joined = set().union(*self.directed, *self.bidirected, *self.undirected)
@@ -303,6 +304,12 @@ def require_graph(g: object) -> None:
     """Refuse anything but a `Graph`."""
     if not isinstance(g, Graph):
         raise AlgstatError(f'expected a Graph, such as Graph("a -> b"), got {type(g).__name__}')
+
+
+def refuse_fixed(g: Graph, asker: str) -> None:
+    """Refuse fixed vertices on behalf of something that has no meaning for them."""
+    if g.fixed:
+        raise AlgstatError(f"{asker} takes no fixed vertices, and {listing(g.fixed)} is marked so")
 
 
 def _vertex_order(mentioned: set[str], vertices: Vertices | None) -> tuple[str, ...]:

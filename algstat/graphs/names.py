@@ -51,6 +51,11 @@ def listing(names: Iterable[str], most: int | None = None) -> str:
     return ", ".join(shown) + (f" and {more} more" if more else "")
 
 
+def chain(names: Iterable[str], sign: str) -> str:
+    """A path as graph text, with the same edge between any two names in a row."""
+    return f" {sign} ".join(map(quote, names))
+
+
 def require_disjoint(**sets: frozenset[str]) -> None:
     """Refuse sets that share a vertex, calling each set by its keyword."""
     owner: dict[str, str] = {}

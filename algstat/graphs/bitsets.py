@@ -1,0 +1,51 @@
+"""Sets of vertices as the bits of an integer, for work on all pairs or all subsets."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from algstat.graphs.edges import reachable
+from algstat.graphs.graph import Graph
+
+
+class Bitsets:
+    """Translates between subsets of `universe` and masks; other vertices are left out."""
+
+    def __init__(self, universe: Sequence[str]) -> None:
+        self.universe = universe
+        self.index = {v: i for i, v in enumerate(universe)}
+
+    def mask(self, vertices: Iterable[str]) -> int:
+        return sum(1 << self.index[v] for v in vertices if v in self.index)
+
+    def names(self, mask: int) -> list[str]:
+        return [self.universe[i] for i in bits(mask)]
+
+    def ancestors(self, g: Graph) -> dict[str, int]:
+        """The mask of the ancestors of each vertex of `g`."""
+        if not g.is_acyclic:
+            return {v: self.mask(reachable([v], g.parents_of)) for v in g.vertices}
+        masks: dict[str, int] = {}
+        for v in g.topological_order():
+            masks[v] = self.mask([v])
+            for parent in g.parents_of[v]:
+                masks[v] |= masks[parent]
+        return masks
+
+
+def bits(mask: int) -> Iterator[int]:
+    """The positions of the ones, lowest first."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def spread(start: int, steps: Sequence[int], within: int) -> int:
+    """What `steps` reach from `start` while they stay `within` a set."""
+    reached = frontier = start & within
+    while frontier:
+        onward = 0
+        for i in bits(frontier):
+            onward |= steps[i]
+        frontier = onward & within & ~reached
+        reached |= frontier
+    return reached

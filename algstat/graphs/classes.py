@@ -1,0 +1,119 @@
+"""Tests for the classes of mixed graphs: DAGs ⊂ ancestral ⊂ summary ⊂ ribbonless graphs.
+
+Each test answers with a `Verdict`, which shows the obstacle when the answer is no. Marks on the
+vertices play no part: the tests are about the edges.
+
+Sadeghi (2013), Stable mixed graphs; Richardson and Spirtes (2002), Ancestral graph Markov models.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from algstat.errors import AlgstatError
+from algstat.graphs.bitsets import Bitsets, spread
+from algstat.graphs.edges import components, shortest_path
+from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.names import chain, quote
+from algstat.graphs.ribbons import find_ribbon
+
+__all__ = ["Verdict", "is_ancestral", "is_maximal", "is_ribbonless", "is_summary"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True if a graph is in a class; otherwise false, with a `witness` that says why."""
+
+    witness: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.witness is None
+
+    def __repr__(self) -> str:
+        return "Yes" if self else f"No: the graph has {self.witness}"
+
+    def require(self, need: str) -> None:
+        """Raise unless the answer is yes; `need` opens the message."""
+        if not self:
+            raise AlgstatError(f"{need}, but this one has {self.witness}")
+
+
+def is_ribbonless(g: Graph) -> Verdict:
+    """Whether `g` has no ribbon: an unshielded collider at or above a line or a directed cycle.
+
+    >>> is_ribbonless(Graph("1 -> 3 <- 2, 3 -- 4"))
+    No: the graph has the ribbon 1 -> 3 <- 2 (3 touches a line)
+    """
+    require_graph(g)
+    return Verdict(find_ribbon(g))
+
+
+def is_summary(g: Graph) -> Verdict:
+    """Whether `g` has no directed cycle, and no vertex with both a line and an arrowhead.
+
+    >>> is_summary(Graph("1 -> 2 -- 3"))
+    No: the graph has an arrowhead at a line, 1 -> 2 -- 3
+    """
+    require_graph(g)
+    if cycle := g.directed_cycle():
+        return Verdict(f"the directed cycle {chain((*cycle, cycle[0]), '->')}")
+    for v in g.ordered(frozenset().union(*g.undirected)):
+        for sources, sign in (g.parents(v), "->"), (g.siblings(v), "<->"):
+            if sources:
+                edge, other = chain((g.ordered(sources)[0], v), sign), g.neighbours_of[v][0]
+                return Verdict(f"an arrowhead at a line, {edge} -- {quote(other)}")
+    return Verdict()
+
+
+def is_ancestral(g: Graph) -> Verdict:
+    """Whether `g` is a summary graph in which no bidirected edge joins a vertex to an ancestor.
+
+    >>> is_ancestral(Graph("1 -> 2 -> 3 -> 4, 2 <-> 4"))
+    No: the graph has the almost directed cycle 2 -> 3 -> 4 <-> 2
+    """
+    if not (verdict := is_summary(g)):
+        return verdict
+    sets = Bitsets(g.ordered(frozenset().union(*g.bidirected)))
+    ancestors = sets.ancestors(g)
+    for v in sets.universe:
+        if above := sets.names(sets.mask(g.siblings(v)) & ancestors[v]):
+            path = shortest_path(above[:1], v, g.children_of)
+            return Verdict(f"the almost directed cycle {chain(path, '->')} <-> {quote(path[0])}")
+    return Verdict()
+
+
+def is_maximal(g: Graph) -> Verdict:
+    """Whether some set separates any two vertices of a ribbonless graph that are not adjacent.
+
+    >>> is_maximal(Graph("1 -> 2 -> 3 -> 4, 2 <-> 4"))
+    No: the graph has the inducing path 1 -> 2 <-> 4
+    """
+    is_ribbonless(g).require("the test of maximality needs a ribbonless graph")
+    for i, j in inseparable_pairs(g):
+        inner = g.ancestors([i, j]) - {i, j}
+        into_i, into_j = ((g.children(v) | g.siblings(v)) & inner for v in (i, j))
+        steps = {k: (j,) if k in into_j else g.ordered(g.siblings(k) & inner) for k in inner}
+        path = shortest_path(g.ordered(into_i), j, steps)[:-1]
+        first = "->" if (i, path[0]) in g.directed else "<->"
+        last = "<-" if (j, path[-1]) in g.directed else "<->"
+        shown = f"{quote(i)} {first} {chain(path, '<->')} {last} {quote(j)}"
+        return Verdict(f"the inducing path {shown}")
+    return Verdict()
+
+
+def inseparable_pairs(g: Graph) -> Iterator[tuple[str, str]]:
+    """The non-adjacent i, j joined by a path of colliders that are all ancestors of i or j."""
+    districts = [d for d in components(g.vertices, g.bidirected) if len(d) > 1 or not g.is_acyclic]
+    sets = Bitsets(g.ordered(frozenset().union(*districts)))
+    ancestors = sets.ancestors(g)
+    siblings = [sets.mask(g.siblings(k)) for k in sets.universe]
+    for district in districts:
+        ends, inside = g.ordered(district | g.parents(district)), sets.mask(district)
+        into = {v: sets.mask(g.children(v) | g.siblings(v)) & inside for v in ends}
+        adjacent = {v: g.adjacent(v) for v in ends}
+        for i, j in combinations(ends, 2):
+            above = ancestors[i] | ancestors[j]
+            if into[i] & above and into[j] & above and j not in adjacent[i]:
+                inner = above & ~sets.mask((i, j))
+                if spread(into[i], siblings, inner) & into[j]:
+                    yield i, j

@@ -1,0 +1,43 @@
+"""Graphs to and from networkx."""
+
+from collections.abc import Hashable
+from itertools import combinations
+
+import networkx as nx
+
+from algstat.errors import AlgstatError
+from algstat.graphs.graph import EDGE_KINDS, Graph
+from algstat.graphs.names import vertex_name
+from algstat.graphs.text import MARKS
+
+
+def to_networkx(g: Graph) -> nx.Graph:
+    """`g` in the plainest class of networkx that holds it."""
+    if g.bidirected or (g.directed and g.undirected):
+        graph = nx.MultiDiGraph()
+    else:
+        graph = nx.Graph() if g.undirected else nx.DiGraph()
+    for v in g.vertices:
+        graph.add_node(v, **{mark: True for mark in MARKS if v in getattr(g, mark)})
+    nx.set_node_attributes(graph, dict(g.states), "states")
+    for kind in EDGE_KINDS:
+        for edge in g.edges(kind):
+            members = {"hyperedge": edge} if len(edge) > 2 else {}
+            graph.add_edges_from(combinations(edge, 2), kind=kind, **members)
+    return graph
+
+
+def from_networkx(graph: nx.Graph) -> Graph:
+    """The `Graph` with the nodes of `graph`, in their order, and its edges and marks."""
+    if not isinstance(graph, nx.Graph):
+        raise AlgstatError(f"expected a networkx graph, got {type(graph).__name__}")
+    edges: dict[str, set[tuple[Hashable, ...]]] = {kind: set() for kind in EDGE_KINDS}
+    for u, v, attributes in graph.edges(data=True):
+        kind = attributes.get("kind", "directed" if graph.is_directed() else "undirected")
+        if kind not in (EDGE_KINDS if graph.is_directed() else EDGE_KINDS[1:]):
+            raise AlgstatError(f"the edge ({u}, {v}) of this graph cannot be of kind {kind!r}")
+        edges[kind].add(tuple(w for w in attributes.get("hyperedge", (u, v)) if w in graph))
+    marks = {mark: [v for v, marked in graph.nodes(data=mark) if marked] for mark in MARKS}
+    states = {v: k for v, k in graph.nodes(data="states") if isinstance(k, int)}
+    fields: dict = edges | marks
+    return Graph(vertices=map(vertex_name, graph), states=states, **fields)

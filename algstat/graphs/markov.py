@@ -1,0 +1,173 @@
+"""The pairwise, local, ordered and global Markov properties, as lists of statements.
+
+Lauritzen (1996), Graphical Models; Richardson (2003), Markov properties for acyclic directed
+mixed graphs; Sadeghi and Lauritzen (2014), Markov properties for mixed graphs.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.bitsets import Bitsets, bits
+from algstat.graphs.classes import is_maximal, is_summary
+from algstat.graphs.edges import reachable
+from algstat.graphs.graph import Graph, refuse_fixed
+from algstat.graphs.names import chain
+from algstat.graphs.separation import anterior, connected, require_separation_defined
+from algstat.graphs.stable import summary_graph
+from algstat.graphs.statements import Statement
+from algstat.jobs import checkpoint
+
+__all__ = ["markov_statements"]
+
+MAX_GLOBAL_VERTICES = 14
+MAX_NAMES = 20_000_000  # in all the statements of one list
+MAX_BLANKETS = 20_000  # of one vertex in the ordered property
+
+
+def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
+    """The statements of a Markov property of `g`, about its observed vertices.
+
+    - "pairwise": undirected graphs, DAGs and maximal summary or ancestral graphs.
+    - "local": undirected graphs and DAGs.
+    - "ordered": DAGs and ADMGs, along `g.topological_order()`.
+    - "global": any graph; all separations but those that follow from one other by decomposition
+      and weak union.
+
+    >>> markov_statements(Graph("1 -> 2 -> 3 -> 4"), "ordered")
+    [Statement('3 _||_ 1 | 2'), Statement('4 _||_ 1, 2 | 3')]
+    >>> markov_statements(Graph("1 -> 2 <- 3, 2 -> 4"), "global")
+    [Statement('1 _||_ 3'), Statement('1, 3 _||_ 4 | 2')]
+
+    With latent or selected vertices, the first three are those of the summary graph.
+    """
+    if not isinstance(property, str) or property not in _PROPERTIES:
+        raise AlgstatError(f"the Markov properties are {', '.join(_PROPERTIES)}; got {property!r}")
+    require_separation_defined(g)
+    refuse_fixed(g, "markov_statements")
+    if property != "global":
+        is_summary(g).require(f"the {property} Markov property needs a summary graph")
+        g = summary_graph(g) if g.latent or g.selected else g
+    statements, names = {}, 0
+    for statement in _PROPERTIES[property](g):
+        statements[statement] = None
+        names += len(statement.vertices)
+        if names > MAX_NAMES:
+            raise TooLargeError(f"the {property} statements pass the limit of {MAX_NAMES:,} names")
+    return list(statements)
+
+
+def dependence_table(g: Graph, vertices: tuple[str, ...]) -> list[list[int]]:
+    """`table[c][v]`: the vertices that v is connected to given c. Sets are masks of `vertices`."""
+    if len(vertices) > MAX_GLOBAL_VERTICES:
+        raise TooLargeError(
+            f"separations are listed for at most {MAX_GLOBAL_VERTICES} observed vertices, and the "
+            f"graph has {len(vertices)}; is_separated and the other Markov properties take more"
+        )
+    sets, table = Bitsets(vertices), []
+    for c in range(1 << len(vertices)):
+        checkpoint()
+        given = g.selected.union(sets.names(c))
+        table.append(
+            [0 if v in given else sets.mask(connected(g, [v], given)) & ~c for v in vertices]
+        )
+    return table
+
+
+def _pairwise(g: Graph) -> Iterator[Statement]:
+    everything = frozenset(g.vertices)
+    if not g.directed and not g.bidirected:
+        for u, v in _non_adjacent_pairs(g):
+            yield Statement(u, v, everything - {u, v})
+    elif not g.undirected and not g.bidirected:
+        for v in g.vertices:
+            rest = everything - g.descendants(v)
+            yield from (Statement(v, u, rest - {u}) for u in g.ordered(rest - g.parents(v)))
+    else:
+        is_maximal(g).require("the pairwise Markov property needs a maximal graph")
+        for u, v in _non_adjacent_pairs(g):
+            yield Statement(u, v, anterior(g, [u, v]) - {u, v})
+
+
+def _non_adjacent_pairs(g: Graph) -> Iterator[tuple[str, str]]:
+    adjacent = {v: g.adjacent(v) for v in g.vertices}
+    return ((u, v) for u, v in combinations(g.vertices, 2) if v not in adjacent[u])
+
+
+def _local(g: Graph) -> Iterator[Statement]:
+    if g.bidirected or (g.directed and g.undirected):
+        raise AlgstatError(
+            "the local Markov property is defined for DAGs and undirected graphs, and the graph "
+            'of the observed vertices is mixed; ask for "ordered" or "global"'
+        )
+    for v in g.vertices:
+        boundary = g.parents(v) | g.neighbours(v)
+        if rest := frozenset(g.vertices) - g.descendants(v) - boundary:
+            yield Statement(v, rest, boundary)
+
+
+def _ordered(g: Graph) -> Iterator[Statement]:
+    if g.undirected:
+        line = chain(g.edges("undirected")[0], "--")
+        raise AlgstatError(
+            "the ordered Markov property is defined for DAGs and ADMGs, and the graph of the "
+            f"observed vertices has the line {line}"
+        )
+    siblings = {v: g.siblings(v) for v in g.vertices}
+    past: frozenset[str] = frozenset()
+    for v in g.topological_order():
+        past |= {v}
+        for district in _districts_in_ancestral_sets(g, v, past, siblings):
+            largest = past - g.descendants(g.siblings(district) - district)
+            blanket = district | g.parents(district)
+            if rest := largest - blanket:
+                yield Statement(v, rest, blanket - {v})
+
+
+def _districts_in_ancestral_sets(
+    g: Graph, v: str, past: frozenset[str], siblings: dict[str, frozenset[str]]
+) -> list[frozenset[str]]:
+    """The districts that v has in the ancestral subsets of `past` that hold it."""
+
+    def district(within: frozenset[str]) -> frozenset[str]:
+        return reachable([v], {u: siblings[u] & within for u in within})
+
+    found = [district(past) if siblings[v] else frozenset([v])]
+    seen = set(found)
+    for larger in found:
+        for u in g.ordered(larger - g.ancestors(g.parents(larger)) - {v}):
+            if (smaller := district(larger - {u})) not in seen:
+                seen.add(smaller)
+                found.append(smaller)
+        if len(found) > MAX_BLANKETS:
+            raise TooLargeError(f"{v} has more than the limit of {MAX_BLANKETS:,} Markov blankets")
+    return found
+
+
+def _global(g: Graph) -> Iterator[Statement]:
+    sets, table = Bitsets(g.observed), dependence_table(g, g.observed)
+    found = []
+    for c, dependent in enumerate(table):
+        checkpoint()
+        free = (len(table) - 1) & ~c
+        # Each given vertex must be needed: dependent on both sides when only the others are given.
+        needed = [table[c & ~(1 << v)][v] for v in bits(c)]
+        if not all(reach & free for reach in needed):
+            continue
+        # The sides of maximal separated pairs are the intersections of these sets.
+        sides = {free}
+        for v in bits(free):
+            sides |= {side & ~dependent[v] for side in sides}
+        for b in sides - {0}:
+            a = sum(1 << v for v in bits(free) if not dependent[v] & b)
+            if 0 < a & -a < b & -b and all(reach & a and reach & b for reach in needed):
+                found.append(Statement(sets.names(a), sets.names(b), sets.names(c)))
+    return iter(sorted(found))
+
+
+_PROPERTIES: dict[str, Callable[[Graph], Iterator[Statement]]] = {
+    "pairwise": _pairwise,
+    "local": _local,
+    "ordered": _ordered,
+    "global": _global,
+}

@@ -1,0 +1,55 @@
+"""The undirected graphs that a graph gives: its skeleton and its moral graph; their cliques."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from algstat.errors import TooLargeError
+from algstat.graphs.edges import all_pairs, components
+from algstat.graphs.graph import Graph, require_graph
+
+__all__ = ["cliques", "moralize", "skeleton"]
+
+MAX_CLIQUES = 1_000_000
+
+
+def skeleton(g: Graph) -> Graph:
+    """The undirected graph with a line between any two adjacent vertices.
+
+    >>> skeleton(Graph("1 -> 2 <-> 3"))
+    Graph('1 -- 2, 2 -- 3')
+    """
+    require_graph(g)
+    return _joined(g, g.bidirected)
+
+
+def moralize(g: Graph) -> Graph:
+    """The undirected graph that joins the ends of each edge and of each path of colliders.
+
+    In a DAG this marries the parents of each vertex:
+
+    >>> moralize(Graph("1 -> 3 <- 2"))
+    Graph('1 -- 2, 1 -- 3, 2 -- 3')
+
+    Lauritzen (1996), Graphical Models; the augmented graph of Richardson and Spirtes (2002).
+    """
+    require_graph(g)
+    return _joined(g, [part | g.parents(part) for part in components(g.vertices, g.bidirected)])
+
+
+def cliques(g: Graph) -> list[frozenset[str]]:
+    """The maximal sets of pairwise adjacent vertices.
+
+    >>> [sorted(clique) for clique in cliques(Graph("1 -- 2 -- 3 -- 1, 3 -- 4"))]
+    [['1', '2', '3'], ['3', '4']]
+    """
+    import networkx as nx
+
+    found = list(islice(nx.find_cliques(nx.Graph(skeleton(g).to_networkx())), MAX_CLIQUES + 1))
+    if len(found) > MAX_CLIQUES:
+        raise TooLargeError(f"the graph has more than the limit of {MAX_CLIQUES:,} cliques")
+    return sorted(map(frozenset, found), key=lambda clique: sorted(map(g.position.get, clique)))
+
+
+def _joined(g: Graph, complete: Iterable[frozenset[str]]) -> Graph:
+    lines = [*g.undirected, *g.directed, *all_pairs(complete)]
+    return g.replace(directed=(), bidirected=(), undirected=lines)
