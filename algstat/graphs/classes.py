@@ -12,7 +12,8 @@ from itertools import combinations
 
 from algstat.errors import AlgstatError
 from algstat.graphs.bitsets import Bitsets, spread
-from algstat.graphs.edges import components, shortest_path
+from algstat.graphs.districts import districts_within
+from algstat.graphs.edges import shortest_path
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.names import chain, quote
 from algstat.graphs.ribbons import find_ribbon
@@ -103,7 +104,7 @@ def is_maximal(g: Graph) -> Verdict:
 
 def inseparable_pairs(g: Graph) -> Iterator[tuple[str, str]]:
     """The non-adjacent i, j joined by a path of colliders that are all ancestors of i or j."""
-    districts = [d for d in components(g.vertices, g.bidirected) if len(d) > 1 or not g.is_acyclic]
+    districts = [d for d in districts_within(g, g.vertices) if len(d) > 1 or not g.is_acyclic]
     sets = Bitsets(g.ordered(frozenset().union(*districts)))
     ancestors = sets.ancestors(g)
     siblings = [sets.mask(g.siblings(k)) for k in sets.universe]

@@ -97,18 +97,3 @@ def all_pairs(sets: Iterable[frozenset[str]]) -> list[tuple[str, str]]:
     if sum(comb(len(members), 2) for members in sets) > MAX_EDGES:
         raise TooLargeError(f"the result would pass the limit of {MAX_EDGES:,} edges")
     return [pair for members in sets for pair in combinations(members, 2)]
-
-
-def components(vertices: Sequence[str], edges: Iterable[frozenset[str]]) -> list[frozenset[str]]:
-    """The connected components under edges or hyper-edges, in the order of their first vertices."""
-    steps: dict[str, list[str]] = {v: [] for v in vertices}
-    for first, *others in edges:
-        steps[first] += others
-        for v in others:
-            steps[v].append(first)
-    found, placed = [], set[str]()
-    for v in vertices:
-        if v not in placed:
-            found.append(reachable([v], steps))
-            placed |= found[-1]
-    return found

@@ -10,7 +10,7 @@ from itertools import combinations
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, bits
 from algstat.graphs.classes import is_maximal, is_summary
-from algstat.graphs.edges import reachable
+from algstat.graphs.districts import Heads
 from algstat.graphs.graph import Graph, refuse_fixed
 from algstat.graphs.names import chain
 from algstat.graphs.separation import anterior, connected, require_separation_defined
@@ -22,7 +22,6 @@ __all__ = ["markov_statements"]
 
 MAX_GLOBAL_VERTICES = 14
 MAX_NAMES = 20_000_000  # in all the statements of one list
-MAX_BLANKETS = 20_000  # of one vertex in the ordered property
 
 
 def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
@@ -113,35 +112,15 @@ def _ordered(g: Graph) -> Iterator[Statement]:
             "the ordered Markov property is defined for DAGs and ADMGs, and the graph of the "
             f"observed vertices has the line {line}"
         )
-    siblings = {v: g.siblings(v) for v in g.vertices}
-    past: frozenset[str] = frozenset()
-    for v in g.topological_order():
-        past |= {v}
-        for district in _districts_in_ancestral_sets(g, v, past, siblings):
-            largest = past - g.descendants(g.siblings(district) - district)
-            blanket = district | g.parents(district)
-            if rest := largest - blanket:
-                yield Statement(v, rest, blanket - {v})
-
-
-def _districts_in_ancestral_sets(
-    g: Graph, v: str, past: frozenset[str], siblings: dict[str, frozenset[str]]
-) -> list[frozenset[str]]:
-    """The districts that v has in the ancestral subsets of `past` that hold it."""
-
-    def district(within: frozenset[str]) -> frozenset[str]:
-        return reachable([v], {u: siblings[u] & within for u in within})
-
-    found = [district(past) if siblings[v] else frozenset([v])]
-    seen = set(found)
-    for larger in found:
-        for u in g.ordered(larger - g.ancestors(g.parents(larger)) - {v}):
-            if (smaller := district(larger - {u})) not in seen:
-                seen.add(smaller)
-                found.append(smaller)
-        if len(found) > MAX_BLANKETS:
-            raise TooLargeError(f"{v} has more than the limit of {MAX_BLANKETS:,} Markov blankets")
-    return found
+    order = g.topological_order()
+    rank = {v: i for i, v in enumerate(order)}.__getitem__
+    # The districts that a vertex has in the ancestral sets of which it is the last member.
+    for district in sorted(Heads(g, "ordinary").sets, key=lambda s: max(map(rank, s))):
+        v = max(district, key=rank)
+        blanket = district | g.parents(district)
+        largest = frozenset(order[: rank(v)]) - g.descendants(g.siblings(district) - district)
+        if rest := largest - blanket:
+            yield Statement(v, rest, blanket - {v})
 
 
 def _global(g: Graph) -> Iterator[Statement]:

@@ -109,7 +109,7 @@ def generating_dag(g: Graph) -> Graph | None:
     their class. A hyper-edge counts as its pairs, and the marks that `g` has are applied first.
 
     >>> generating_dag(Graph("a -- b -> c <-> d"))
-    Graph('a -> s1, b -> c, b -> s1, u1 -> c, u1 -> d, s1 [selected], u1 [latent]', vertices=...)
+    Graph('a -> s1, b -> c, b -> s1, u1 -> c, u1 -> d, u1 [latent], s1 [selected]', ...)
 
     No DAG gives a pair all of `->`, `<-` and `<->` without `--`.
     """

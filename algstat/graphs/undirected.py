@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from algstat.errors import TooLargeError
-from algstat.graphs.edges import all_pairs, components
+from algstat.graphs.districts import districts_within
+from algstat.graphs.edges import all_pairs
 from algstat.graphs.graph import Graph, require_graph
 
 __all__ = ["cliques", "moralize", "skeleton"]
@@ -33,7 +34,7 @@ def moralize(g: Graph) -> Graph:
     Lauritzen (1996), Graphical Models; the augmented graph of Richardson and Spirtes (2002).
     """
     require_graph(g)
-    return _joined(g, [part | g.parents(part) for part in components(g.vertices, g.bidirected)])
+    return _joined(g, [part | g.parents(part) for part in districts_within(g, g.vertices)])
 
 
 def cliques(g: Graph) -> list[frozenset[str]]:
