@@ -1,0 +1,108 @@
+"""Graph files: reading those of seven formats, and writing dagitty and DOT."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from algstat.errors import AlgstatError, ParseError
+from algstat.files import PathLike, read_text, write_whole
+from algstat.formats.readers.bif import read_bif
+from algstat.formats.readers.bnlearn import read_bnlearn
+from algstat.formats.readers.dot import read_bare_dagitty, read_dagitty, read_dot
+from algstat.formats.readers.lavaan import read_lavaan
+from algstat.formats.readers.old_dagitty import STATUS, read_old_dagitty
+from algstat.formats.readers.tetrad import read_tetrad
+from algstat.graphs.drawing import dot_name, dot_source, hubs
+from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.names import listing
+from algstat.graphs.text import MARKS
+
+__all__ = ["read_graph", "to_dagitty", "to_dot"]
+
+MAX_GRAPH_BYTES = 20_000_000
+
+_QUOTE_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|(?:#|//|!).*|/\*[\s\S]*?(?:\*/|\Z)')
+_TITLE = r'\b\s*+([\w.]++|"")?\s*+\{'
+
+# What gives each format away, once comments are gone and quotes are emptied. The first one wins.
+_SIGNS: list[tuple[str, Callable[[str], Graph]]] = [
+    (r"^[ \t]*Graph Nodes:", read_tetrad),
+    (r"\btype\s+discrete\s*\[", read_bif),
+    (rf"^[ \t]*(strict\s+)?(di)?graph{_TITLE}", read_dot),
+    (rf"^[ \t]*(dag|mag|pdag|pag){_TITLE}", read_dagitty),
+    (r"\A\s*\[", read_bnlearn),
+    (r"\A[^<>~]*^[ \t]*\S+[ \t]+\S+[ \t]+@[-\d.]+,", read_old_dagitty),
+    (r"~", read_lavaan),
+    (r"@-|-@|\bbb\s*=|\[[^\[\]]*(=|\b(adjusted|unobserved|[aelosu])\b)", read_bare_dagitty),
+    (rf"\A\s*[^\s<>]+[ \t]+(?-i:{STATUS})(?<!,)[ \t]*\n[^<>]*\Z", read_old_dagitty),
+]
+
+
+def read_graph(path: PathLike) -> Graph:
+    """The graph in a file, whose format is told from its text and not from its name.
+
+    The formats are the text of `Graph`, dagitty (old and new), DOT, Tetrad, lavaan, bnlearn's
+    model strings and BIF. A malformed file raises a `ParseError` that gives the line.
+    """
+    text = unicodedata.normalize("NFC", read_text(path, MAX_GRAPH_BYTES))
+    try:
+        graph = _reader(text)(text)
+    except ParseError as error:
+        raise ParseError(f"{error.reason} (in {path})", error.line, error.column) from None
+    if not graph.vertices:
+        raise ParseError(f"{path} holds no graph: it names no vertex", 1)
+    return graph
+
+
+def _reader(text: str) -> Callable[[str], Graph]:
+    if re.fullmatch(r'\s*"\[[^"]*\]"\s*', text):  # a model string as R prints it
+        return read_bnlearn
+    bare = _QUOTE_OR_COMMENT.sub(lambda match: '""' if match[1] else "", text)
+    flags = re.MULTILINE | re.IGNORECASE
+    return next((read for sign, read in _SIGNS if re.search(sign, bare, flags)), Graph)
+
+
+def to_dot(g: Graph, path: PathLike | None = None) -> str:
+    """The DOT source of the picture of `g`, written to `path` if one is given.
+
+    `read_graph` reads it back as `g`, marks and hyper-edges included.
+    """
+    require_graph(g)
+    return _written(dot_source(g), path)
+
+
+def to_dagitty(g: Graph, path: PathLike | None = None) -> str:
+    """The text of `g` for dagitty, written to `path` if one is given.
+
+    >>> print(to_dagitty(Graph("z -> x -> y, x <-> y, x [exposure]")))
+    dag {
+    "x" [exposure]
+    "y"
+    "z"
+    "x" -> "y"
+    "z" -> "x"
+    "x" <-> "y"
+    }
+
+    A hyper-edge becomes a latent parent of its members, which `read_graph` turns back.
+    """
+    require_graph(g)
+    if g.fixed:
+        raise AlgstatError(f"dagitty has no fixed vertices, and the graph fixes {listing(g.fixed)}")
+    kind = "dag" if not g.undirected else "mag" if g.directed or g.bidirected else "graph"
+    lines = [f"{kind} {{"]
+    for v in g.vertices:
+        marks = ",".join(mark for mark in MARKS if v in getattr(g, mark))
+        lines.append(f"{dot_name(v)} [{marks}]" if marks else dot_name(v))
+    for edge_kind, sign in (("directed", " -> "), ("bidirected", " <-> "), ("undirected", " -- ")):
+        lines += [sign.join(map(dot_name, edge)) for edge in g.edges(edge_kind) if len(edge) == 2]
+    for hub, members in hubs(g).items():
+        lines.append(f"{hub} [latent,hyperedge]")
+        lines += [f"{hub} -> {dot_name(v)}" for v in members]
+    return _written("\n".join([*lines, "}\n"]), path)
+
+
+def _written(text: str, path: PathLike | None) -> str:
+    if path is not None:
+        write_whole(path, text)
+    return text

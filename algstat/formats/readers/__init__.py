@@ -1,0 +1,1 @@
+"""One reader for the graph files of each other program."""

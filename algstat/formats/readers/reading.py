@@ -1,0 +1,94 @@
+"""What the readers share: a parser that names the place of a fault, and a graph under way."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from algstat.errors import ParseError, TooLargeError
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import quote
+from algstat.graphs.text import MAX_EDGES, GraphParts
+
+MAX_DEPTH = 50
+
+_NESTING = {"{": 1, "(": 1, "}": -1, ")": -1}
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """A lark grammar, and the name of its format for messages."""
+
+    name: str
+    rules: str
+
+    @cached_property
+    def _parser(self) -> Lark:
+        return Lark(self.rules, parser="lalr")
+
+    def parse(self, text: str) -> Tree:
+        depth, parser = 0, self._parser.parse_interactive(text)
+        token = None
+        try:
+            for token in parser.iter_parse():
+                depth += _NESTING.get(token, 0)
+                if depth > MAX_DEPTH:
+                    raise TooLargeError(f"line {token.line}: brackets nest past {MAX_DEPTH} levels")
+            return parser.feed_eof(token)
+        except (UnexpectedCharacters, UnexpectedToken) as error:
+            if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+                last = text.rstrip().count("\n") + 1
+                raise ParseError(f"the {self.name} text ends too soon", last) from None
+            found = text[error.pos_in_stream :].partition("\n")[0][:30]
+            shown = repr(found) if found else "end of line"
+            raise ParseError(
+                f"unexpected {shown} in {self.name} text", error.line, error.column
+            ) from None
+
+
+def fault(reason: str, place: Token) -> ParseError:
+    return ParseError(reason, place.line, place.column)
+
+
+def require_declared(names: Iterable[Token], declared: Collection[str]) -> None:
+    for name in names:
+        if str(name) not in declared:
+            raise fault(f"{quote(str(name))} is not among the variables of the file", name)
+
+
+def circle_mark(sign: Token) -> ParseError:
+    return fault(
+        f"the edge {sign} has a circle mark, as in a partial ancestral graph (PAG), for which "
+        "there is no model here; choose one graph of the class",
+        sign,
+    )
+
+
+@dataclass
+class Draft(GraphParts):
+    """A graph as far as it has been read."""
+
+    states: dict[str, int] = field(default_factory=dict)
+
+    def join(self, left: Collection[str], sign: str, right: Collection[str], place: Token) -> None:
+        """Add the edges `->`, `<-`, `<->` or `--` from each of `left` to each of `right`."""
+        edges = {"<->": self.bidirected, "--": self.undirected}.get(sign, self.directed)
+        if len(edges) + len(left) * len(right) > MAX_EDGES:
+            raise TooLargeError(f"line {place.line}: a graph has at most {MAX_EDGES:,} edges")
+        tails, heads = (right, left) if sign == "<-" else (left, right)
+        for u, v in product(map(str, tails), map(str, heads)):
+            if u == v:
+                raise fault(f"an edge cannot join {quote(u)} to itself", place)
+            edges.append((u, v))
+
+    def graph(self) -> Graph:
+        return Graph(
+            vertices=set(map(str, self.vertices)),
+            directed=self.directed,
+            bidirected=self.bidirected,
+            undirected=self.undirected,
+            states=self.states,
+            **{mark: set(map(str, marked)) for mark, marked in self.marks.items()},
+        )

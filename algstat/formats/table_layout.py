@@ -1,0 +1,122 @@
+"""How a table was saved, as far as its first lines tell: separator, header and decimal mark."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from algstat.errors import ParseError
+
+MISSING = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", ".", "?")
+NUMBER = re.compile(r"[-+−]?(\d[\d.,\s]*|[.,]\d+)([eE][-+]?\d+)?")
+
+_SEPARATORS = "\t;|,"  # in order of preference: a comma may also be a decimal mark
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str  # a space stands for any run of spaces and tabs
+    names: list[str]  # one for each field of a row; empty where the header has none
+    skipped: int  # the rows down to the header, inclusive
+    columns: list[list[str]]  # the cells of the first rows that are neither blank nor MISSING
+
+
+def find_layout(lines: list[str]) -> Layout:
+    """The layout of a table that begins with `lines`."""
+    separator = _separator(lines)
+    rows = _split(lines, separator)
+    filled = [i for i, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise ParseError("the table has no header")
+    header = filled[_header([rows[i] for i in filled])]
+    names, body = rows[header], [rows[i] for i in filled if i > header]
+    if not body:
+        raise ParseError("the table has a header but no rows", header + 1)
+    # R writes no name over its row labels.
+    if any(any(row[len(names) :]) for row in body) and _labelled(body, names):
+        names = ["", *names]
+    for i in filled:
+        if i > header and any(rows[i][len(names) :]):
+            raise ParseError(f"{len(rows[i])} fields, but the header has {len(names)}", i + 1)
+    names = names + [""] * (max(map(len, rows[header:])) - len(names))
+    columns = [
+        [row[j] for row in body if j < len(row) and row[j] and row[j] not in MISSING]
+        for j in range(len(names))
+    ]
+    return Layout(separator, names, header + 1, columns)
+
+
+def decimal_mark(columns: Iterable[list[str]], separator: str) -> str | None:
+    """The decimal mark of some columns of numbers, or None if they use neither mark.
+
+    A file in which every mark could as well part thousands, as in 1,234, is refused.
+    """
+    doubtful, mark = None, None
+    for cells in columns:
+        marked = [cell for cell in cells if "," in cell or "." in cell]
+        for cell in marked:
+            mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+            if cell.count(mark) > 1:
+                return ".,".replace(mark, "")
+            if not _MAYBE_THOUSANDS.fullmatch(cell):
+                return mark
+        # Where fields end in semicolons a comma is the usual mark, and elsewhere a point.
+        if marked and (len(marked) < len(cells) if separator == ";" else mark == ","):
+            doubtful = marked[0]
+    if doubtful:
+        raise ParseError(
+            f"the mark in {doubtful} may part decimals or thousands; "
+            'name the decimal mark, with decimal="." or decimal="," (--decimal)'
+        )
+    return mark
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == " ":
+        lines = [line.strip() for line in lines]
+    try:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise ParseError(f"{error}; is a quotation mark not closed?") from None
+    return [[cell.strip() for cell in row] for row in rows]
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that cuts the most lines into the same number of fields."""
+
+    def agreement(separator: str) -> int:
+        widths = Counter(len(row) for row in _split(lines, separator) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    best = max(_SEPARATORS, key=agreement)
+    return " " if agreement(" ") > 2 * agreement(best) else best
+
+
+def _header(rows: list[list[str]]) -> int:
+    """The first row that spans the table, past any titles and notes."""
+    width = len({j for row in rows[len(rows) // 2 :] for j, cell in enumerate(row) if cell})
+    sizes = [sum(map(bool, row)) for row in rows]
+    wide = [i for i, size in enumerate(sizes) if 2 * size > width]
+    for i, following in zip(wide, wide[1:], strict=False):
+        if _holds_values(rows[following], rows[following + 1 :]) and (
+            sizes[i] >= width - 1 or sizes[following] >= width - 1
+        ):
+            return i
+        if sizes[i] >= width and not rows[i][0].startswith("#"):
+            return i
+    return wide[-1] if wide else 0
+
+
+def _holds_values(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has a number, or a level that comes again in its column."""
+    again = any(a and a == b for other in below for a, b in zip(row, other, strict=False))
+    return again or any(map(NUMBER.fullmatch, row))
+
+
+def _labelled(body: list[list[str]], names: list[str]) -> bool:
+    """Whether the rows all begin with a label of their own, beyond the fields of the header."""
+    labels = [row[0] for row in body]
+    whole = all(len(row) == len(names) + 1 for row in body)
+    return labels == names or (whole and len(set(labels)) == len(labels))

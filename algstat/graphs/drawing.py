@@ -1,0 +1,102 @@
+"""Pictures of graphs, laid out by Graphviz.
+
+The conventions are those of Evans (2016), Graphs for margins of Bayesian networks: arrows are
+blue, bidirected edges and hyper-edges red, and fixed vertices square.
+"""
+
+import html
+import re
+from pathlib import Path
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.files import PathLike, write_whole
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import fresh_names
+
+PICTURE_FORMATS = ("svg", "png", "pdf")
+MAX_DRAWN = 10_000  # vertices and edges together
+
+_MAX_LAYERED = 400  # past this many edges a layout in layers takes minutes
+_BLUE, _RED = '"#1f4e9c"', '"#c0272d"'
+_LOOKS = {
+    "exposure": 'fillcolor="#dcefd2"',
+    "outcome": 'fillcolor="#d9e6f7"',
+    "latent": f'style="filled,dashed", color={_RED}, fontcolor={_RED}',
+    "selected": 'peripheries=2, fillcolor="#dddddd"',
+    "fixed": "shape=box",
+}
+
+
+def draw(g: Graph, path: PathLike | None = None, format: str | None = None) -> str | bytes:
+    """A picture of `g`: the text of an SVG, or the bytes of a PNG or PDF.
+
+    It is also written to `path` if one is given. `format` defaults to the suffix of `path`,
+    and then to SVG.
+
+    >>> "<svg" in draw(Graph("z -> x -> y, x <-> y"))
+    True
+    """
+    import pygraphviz
+
+    format = (format or Path(path or "").suffix[1:] or "svg").lower()
+    if format not in PICTURE_FORMATS:
+        raise AlgstatError(f"cannot draw as {format}; choose one of {', '.join(PICTURE_FORMATS)}")
+    edges = len(g.directed) + len(g.undirected) + sum(len(edge) - 1 for edge in g.bidirected)
+    if len(g.vertices) + edges > MAX_DRAWN:
+        raise TooLargeError(f"a picture has at most {MAX_DRAWN:,} vertices and edges in all")
+    layout = pygraphviz.AGraph().from_string(dot_source(g))
+    if format == "png":
+        layout.graph_attr.update(dpi=144, size=30)  # at most 30 inches a side
+    if edges > _MAX_LAYERED:
+        layout.graph_attr.update(overlap="scale", outputorder="edgesfirst")
+    program = "sfdp" if edges > _MAX_LAYERED else "dot" if g.directed else "neato"
+    picture = layout.draw(format=format, prog=program)
+    if path is not None:
+        write_whole(path, picture)
+    return picture.decode() if format == "svg" else picture
+
+
+def dot_source(g: Graph) -> str:
+    """DOT that draws `g`, with each mark also as an attribute that Graphviz passes over."""
+    lines = [
+        "rankdir=LR; nodesep=0.35; ranksep=0.45; overlap=false; splines=true",
+        'node [fontname=Helvetica, width=0.45, height=0.45, margin="0.06,0.03"]',
+        "node [style=filled, fillcolor=white]",
+        "edge [arrowsize=0.8, penwidth=1.2]",
+    ]
+    for v in g.vertices:
+        looks = [f"{mark}=true, {look}" for mark, look in _LOOKS.items() if v in getattr(g, mark)]
+        lines.append(f"{dot_name(v)} [{', '.join([f'label={_label(v)}', *looks])}]")
+    # Where there are arrows, they alone order the layers.
+    free = ", constraint=false" if g.directed else ""
+    for kind, look in (
+        ("directed", f"color={_BLUE}"),
+        ("bidirected", f"dir=both, color={_RED}{free}"),
+        ("undirected", "dir=none"),
+    ):
+        pairs = (edge for edge in g.edges(kind) if len(edge) == 2)
+        lines += [f"{dot_name(u)} -> {dot_name(v)} [{look}]" for u, v in pairs]
+    for hub, members in hubs(g).items():
+        lines.append(f"{hub} [hyperedge=true, shape=point, width=0.06, height=0.06, color={_RED}]")
+        lines += [f"{hub} -> {dot_name(v)} [color={_RED}]" for v in members]
+    return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def hubs(g: Graph) -> dict[str, tuple[str, ...]]:
+    """The hyper-edges of three or more vertices, each under a name that no vertex has."""
+    names = fresh_names("U", g.vertices)
+    return {next(names): edge for edge in g.edges("bidirected") if len(edge) > 2}
+
+
+def dot_name(name: str) -> str:
+    """`name` in quotes. Backslashes are doubled only where they would escape something."""
+    if "\0" in name:
+        raise AlgstatError(f"the name {name!r} holds a null character, which DOT cannot")
+    doubled = re.sub(r'(?<!\\)\\++(?=["\n]|\Z)', lambda run: 2 * run[0], name)
+    return '"' + doubled.replace('"', '\\"') + '"'
+
+
+def _label(name: str) -> str:
+    """`name` as a label, in which Graphviz would interpret backslashes and HTML entities."""
+    printable = "".join(c if c.isprintable() else " " for c in name)
+    return '"' + html.escape(printable).replace("\\", "\\\\") + '"'
