@@ -1,0 +1,63 @@
+"""Which coordinates are bounded on the fibres of a lattice, by exact simplex steps.
+
+Every question is homogeneous and nearly the same as the last, so one tableau serves them all.
+"""
+
+import numpy as np
+
+from algstat.groebner.lattice.integers import echelon, largest, primitive
+from algstat.jobs import checkpoint
+
+
+class Cone:
+    """The vectors in the span of `basis` that are non-negative on the coordinates `signed`.
+
+    At first these are as few as determine a vector; the caller adds to them.
+    """
+
+    def __init__(self, basis: np.ndarray) -> None:
+        self._edges, self._free, self._scale = echelon(basis)
+        self.signed = np.zeros(basis.shape[1], bool)
+        self.signed[self._free] = True
+
+    def rise(self, targets: np.ndarray) -> tuple[bool, np.ndarray]:
+        """Whether the sum of the coordinates `targets` can be positive, and Farkas's witness.
+
+        That is a ray on which it is positive; or else non-negative weights, orthogonal to the
+        lattice, positive on `targets` and zero on the other unsigned coordinates.
+        """
+        while True:
+            if self._edges.dtype != object and largest(self._edges) >= 2**31:
+                self._edges = self._edges.astype(object)
+            gains = self._edges[:, targets].sum(axis=1)
+            rising = np.flatnonzero(gains > 0)
+            if not len(rising):
+                weights = np.zeros(len(self.signed), self._edges.dtype)
+                weights[targets] = self._scale
+                weights[self._free] -= gains
+                return False, primitive(weights)
+            blocked = (self._edges[rising] < 0) & self.signed
+            rays = rising[~blocked.any(axis=1)]
+            if len(rays):
+                return True, primitive(self._edges[rays[0]])
+            first = self._free[rising].argmin()  # Bland's rule
+            self._pivot(rising[first], blocked[first].argmax())
+
+    def bounded(self, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights that are positive on each of the signed `candidates` that is zero on the cone,
+        and a vector of the cone that is positive on each of the others."""
+        inner = np.zeros(len(self.signed), object)
+        while True:
+            rises, witness = self.rise(candidates)
+            if not rises:
+                return witness, primitive(inner)
+            inner += witness.astype(object)
+            candidates = candidates[witness[candidates] == 0]
+
+    def _pivot(self, row: int, column: int) -> None:
+        """A step without fractions: every entry stays a minor of the basis (Bareiss)."""
+        checkpoint()
+        edge = -self._edges[row]
+        scale = int(edge[column])
+        self._edges = (self._edges * scale - self._edges[:, column, None] * edge) // self._scale
+        self._edges[row], self._free[row], self._scale = edge, column, scale

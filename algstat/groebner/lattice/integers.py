@@ -1,0 +1,92 @@
+"""Exact integer linear algebra, and the way from there into machine words."""
+
+import math
+
+import numpy as np
+from flint import fmpz_mat
+
+from algstat.errors import TooLargeError
+
+MAX_ENTRY = 2**60  # of a move: the sum of two such stays within a word
+
+
+def overflow() -> TooLargeError:
+    return TooLargeError("the computation needs integers too large for a machine word")
+
+
+def words(matrix: np.ndarray) -> np.ndarray:
+    """The same entries in a form that the kernels take."""
+    if matrix.size and (matrix.max() >= MAX_ENTRY or matrix.min() <= -MAX_ENTRY):
+        raise overflow()
+    return np.ascontiguousarray(matrix, np.int64)
+
+
+def largest(matrix: np.ndarray) -> int:
+    return max(int(matrix.max(initial=0)), -int(matrix.min(initial=0)))
+
+
+def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """`a @ b`, in Python's integers wherever a word could overflow."""
+    bound = (largest(a) + 1) * (largest(b) + 1) * (len(b) + 1)
+    if bound < 2**53:
+        return (a.astype(float) @ b.astype(float)).astype(np.int64)
+    kind = np.int64 if bound < 2**63 else object
+    return a.astype(kind) @ b.astype(kind)
+
+
+def primitive(vector: np.ndarray) -> np.ndarray:
+    return vector // (math.gcd(*vector.tolist()) or 1)
+
+
+def to_flint(matrix: np.ndarray) -> fmpz_mat:
+    return fmpz_mat(*matrix.shape, matrix.ravel().tolist())
+
+
+def narrowed(matrix: np.ndarray) -> np.ndarray:
+    """As `int64` if the entries are small enough for the kernels, else as Python's integers."""
+    return matrix.astype(np.int64 if largest(matrix) < MAX_ENTRY else object)
+
+
+def signed(moves: np.ndarray) -> np.ndarray:
+    """Of each row and its negative, the one whose first non-zero entry is positive."""
+    firsts = moves[np.arange(len(moves)), (moves != 0).argmax(axis=1)]
+    return moves * np.where(firsts < 0, -1, 1)[:, None]
+
+
+def from_flint(matrix: fmpz_mat) -> np.ndarray:
+    entries = np.array(list(map(int, matrix.entries())), object)
+    return narrowed(entries.reshape(matrix.nrows(), matrix.ncols()))
+
+
+def echelon(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """The non-zero rows of the reduced echelon form times `scale`, the pivots, and `scale > 0`."""
+    form, scale, rank = to_flint(matrix).rref()
+    rows = from_flint(form if scale > 0 else -form)[:rank]
+    return rows, np.array([np.flatnonzero(row)[0] for row in rows], int), abs(int(scale))
+
+
+def reduced(basis: np.ndarray) -> np.ndarray:
+    """An LLL-reduced basis of the lattice of the rows, which may be dependent."""
+    if not basis.size:
+        return basis[:0]
+    rows = from_flint(to_flint(basis).lll())
+    return rows[(rows != 0).any(axis=1)]
+
+
+def kernel_basis(matrix: np.ndarray) -> np.ndarray:
+    """A basis of all the integer vectors that `matrix` sends to zero."""
+    rows, pivots, scale = echelon(matrix)
+    rank, width = rows.shape
+    if largest(rows) < MAX_ENTRY and scale < MAX_ENTRY and not (rows % scale).any():
+        basis = np.eye(width, dtype=np.int64)
+        basis[:, pivots] -= (rows // scale).T.astype(np.int64)
+        return np.delete(basis, pivots, axis=0)
+    # Under a heavy enough penalty on the image, reduction finds the kernel first.
+    penalty = 2**10
+    while True:
+        extended = np.hstack([np.eye(width, dtype=object), matrix.T.astype(object) * penalty])
+        basis = reduced(extended)
+        basis = basis[(basis[:, width:] == 0).all(axis=1), :width]
+        if len(basis) == width - rank:
+            return narrowed(basis)
+        penalty **= 2
