@@ -1,0 +1,201 @@
+"""Finding the inequalities that hidden variables impose on a discrete model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from algstat.errors import AlgstatError
+from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.mdags import latent_projection
+from algstat.graphs.names import Vertices, listing, require_disjoint
+from algstat.graphs.separation import is_separated, separator
+from algstat.jobs import checkpoint, supervise
+from algstat.models.deletion_inequalities import (
+    DeletionInequality,
+    InstrumentalInequality,
+    ProductInequality,
+)
+from algstat.models.discrete import DiscreteModel
+from algstat.models.inequality import Inequalities, Inequality, TriangleInequality
+from algstat.models.spaces import TableSpace
+
+__all__ = ["e_separation_inequality", "is_e_separated"]
+
+GROWTH_LIMIT = 256  # the sets of a listed inequality grow while it has no more polynomials
+
+Vs = frozenset[str]
+
+
+def inequalities(model: DiscreteModel) -> Inequalities:
+    """One or more for each pair that is neither adjacent nor separable, and each open triangle."""
+    if not (model.graph.latent or model.graph.bidirected):
+        return Inequalities((), complete=True)
+    g, space = projection_and_space(model)
+    found = supervise("inequalities", lambda: [*_e_separations(g, space), *_triangles(g, space)])
+    finite = any(v in model.states for v in model.graph.latent)
+    return Inequalities(found, complete=not (g.bidirected or finite))
+
+
+def projection_and_space(model: DiscreteModel) -> tuple[Graph, TableSpace]:
+    """The mDAG of a model's observed vertices, and their tables."""
+    if not isinstance(model, DiscreteModel):
+        raise AlgstatError(f"expected a DiscreteModel, got {type(model).__name__}")
+    states = model.states
+    return latent_projection(model.graph), TableSpace({v: states[v] for v in model.observed})
+
+
+def is_e_separated(
+    g: Graph, a: Vertices, b: Vertices, given: Vertices = (), deleted: Vertices = ()
+) -> bool:
+    """Whether `given` separates `a` from `b` once the vertices `deleted` are removed.
+
+    >>> is_e_separated(Graph("Z -> X -> Y, X <-> Y"), "Z", "Y", deleted="X")
+    True
+
+    Evans (2012), Graphical methods for inequality constraints in marginalized DAGs.
+    """
+    require_graph(g)
+    a, b, given, deleted = map(g.vertex_set, (a, b, given, deleted))
+    require_disjoint(a=a, b=b, given=given, deleted=deleted)
+    return is_separated(g.subgraph(set(g.vertices) - deleted), a, b, given)
+
+
+def e_separation_inequality(
+    model: DiscreteModel, a: Vertices, b: Vertices, given: Vertices = (), *, deleted: Vertices
+) -> Inequality:
+    """The inequality of one e-separation: instrumental if a side has no descendant of `deleted`.
+
+    >>> e_separation_inequality(DiscreteModel("Z -> X -> Y, X <-> Y"), "Z", "Y", deleted="X")
+    sum_{Y} max_{Z} P(X, Y | Z) <= 1 for each X
+    """
+    g, space = projection_and_space(model)
+    a, b, given, deleted = map(g.vertex_set, (a, b, given, deleted))
+    if not (a and b and deleted):
+        raise AlgstatError("an e-separation needs a vertex in each of `a`, `b` and `deleted`")
+    if not is_e_separated(g, a, b, given, deleted):
+        raise AlgstatError(
+            f"{listing(a)} and {listing(b)} are still connected given "
+            f"{listing(given) or 'nothing'} after deleting {listing(deleted)}"
+        )
+    if affected := given & g.descendants(deleted):
+        raise AlgstatError(
+            f"`given` may hold no descendant of `deleted`, as {listing(affected)} is"
+        )
+    return _inequality(g, space, a, b, given, deleted)
+
+
+def _inequality(
+    g: Graph, space: TableSpace, a: Vs, b: Vs, given: Vs, deleted: Vs
+) -> DeletionInequality:
+    affected = g.descendants(deleted)
+    if a & affected and not b & affected:
+        a, b = b, a
+    form = ProductInequality if a & affected else InstrumentalInequality
+    return form(g.ordered(a), g.ordered(b), g.ordered(given), g.ordered(deleted), space)
+
+
+def _e_separations(g: Graph, space: TableSpace) -> list[Inequality]:
+    inseparable = [
+        (a, b)
+        for a, b in combinations(g.vertices, 2)
+        if (g.bidirected_at[a] or g.bidirected_at[b])
+        and b not in g.adjacent(a)
+        and separator(g, a, b) is None
+    ]
+    linked = Graph(vertices=g.vertices, undirected=inseparable)
+    found: list[DeletionInequality] = []
+    for a, b in inseparable:
+        for deleted, given in _deletions(g, a, b).items():
+            checkpoint(f"{a} and {b}")
+            least = _inequality(g, space, frozenset([a]), frozenset([b]), given, deleted)
+            new = _grown(g, _without_idle_conditions(g, least), linked)
+            if not any(_implies(old, new) for old in found):
+                found = [*(old for old in found if not _implies(new, old)), new]
+    return list(found)
+
+
+def _deletions(g: Graph, a: str, b: str) -> dict[Vs, Vs]:
+    """Minimal sets whose deletion lets non-descendants separate a from b, with such separators.
+
+    All single vertices are tried, and two greedy searches start from a set that always works.
+    """
+    g = g.subgraph(g.ancestors([a, b]))
+    useful = g.descendants(frozenset().union(*g.bidirected)) - {a, b}
+    candidates = [v for v in g.topological_order() if v in useful]
+
+    def conditions(deleted: Vs) -> Vs | None:
+        checkpoint()
+        rest = g.subgraph(set(g.vertices) - deleted)
+        given = rest.ancestors([a, b]) - g.descendants(deleted) - {a, b}
+        return given if is_separated(rest, a, b, given) else None
+
+    def shrunk(order: list[str]) -> Vs:
+        deleted, before = useful, None
+        while deleted != before:
+            before = deleted
+            for v in order:
+                if v in deleted and conditions(deleted - {v}) is not None:
+                    deleted -= {v}
+        return deleted
+
+    tried = [*(frozenset([v]) for v in candidates), shrunk(candidates), shrunk(candidates[::-1])]
+    return {deleted: given for deleted in tried if (given := conditions(deleted)) is not None}
+
+
+def _is_valid(g: Graph, inequality: DeletionInequality) -> bool:
+    a, b, given, deleted = inequality.a, inequality.b, inequality.given, inequality.deleted
+    if isinstance(inequality, InstrumentalInequality) and g.descendants(deleted).intersection(a):
+        return False
+    return is_e_separated(g, a, b, given, deleted)
+
+
+def _without_idle_conditions(g: Graph, inequality: DeletionInequality) -> DeletionInequality:
+    """Drop each given vertex that the probabilities in the inequality do not depend on."""
+    inputs = inequality.a if isinstance(inequality, InstrumentalInequality) else ()
+    events = {*inequality.a, *inequality.b, *inequality.deleted}.difference(inputs)
+    for v in inequality.given:
+        fewer = replace(inequality, given=tuple(u for u in inequality.given if u != v))
+        if is_separated(g, v, events, fewer.given + inputs) and _is_valid(g, fewer):
+            inequality = fewer
+    return inequality
+
+
+def _grown(g: Graph, inequality: DeletionInequality, linked: Graph) -> DeletionInequality:
+    """Strengthen by adding to a side the vertices that nothing separates from the other side."""
+    for side, other in ("a", "b"), ("b", "a"):
+        for v in g.ordered(linked.neighbours(getattr(inequality, other))):
+            if v not in inequality.a + inequality.b + inequality.deleted:
+                given = tuple(u for u in inequality.given if u != v)
+                members = g.ordered([v, *getattr(inequality, side)])
+                larger = replace(inequality, given=given, **{side: members})
+                if larger.count <= GROWTH_LIMIT and _is_valid(g, larger):
+                    inequality = larger
+    return inequality
+
+
+def _implies(strong: DeletionInequality, weak: DeletionInequality) -> bool:
+    if type(strong) is not type(weak) or strong.deleted != weak.deleted:
+        return False
+    sides = [(strong.a, strong.b)]
+    if isinstance(strong, ProductInequality):
+        sides.append((strong.b, strong.a))
+    return any(
+        set(weak.a) <= set(a)
+        and set(weak.b) <= set(b)
+        and set(strong.given) <= set(weak.given) <= set(strong.given + a)
+        for a, b in sides
+    )
+
+
+def _triangles(g: Graph, space: TableSpace) -> Iterator[Inequality]:
+    """Three vertices that hyper-edges join in pairs, with no ancestor or latent above them all."""
+
+    def sources(v: str) -> set[str | Vs]:
+        ancestors = g.ancestors(v)
+        return {*ancestors, *(edge for u in ancestors for edge in g.bidirected_at[u])}
+
+    for x in g.vertices:
+        later = g.ordered(v for v in g.siblings(x) if g.position[v] > g.position[x])
+        for y, z in combinations(later, 2):
+            if z in g.siblings(y) and not sources(x) & sources(y) & sources(z):
+                yield TriangleInequality((x, y, z), space)

@@ -1,0 +1,237 @@
+"""Toric models: log-linear models with integer statistics, and their boundaries."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from algstat.errors import AlgstatError
+from algstat.graphs.names import natural_key, vertex_name
+from algstat.jobs import supervise
+from algstat.models.binomials import binomial
+from algstat.models.cells import TOLERANCE, is_rounded, law, read_cell
+from algstat.models.families.hierarchical import HierarchicalFamily
+from algstat.models.families.toric import MatrixFamily, ToricFamily
+from algstat.models.model import Model, whole_number
+
+if TYPE_CHECKING:
+    from algstat.algebra.polynomial import Polynomial
+    from algstat.algebra.polytopes import Polytope
+
+__all__ = ["ToricModel"]
+
+
+class ToricModel(Model):
+    """The tables with p_j proportional to prod_i t_i ^ matrix[i][j], for parameters t >= 0.
+
+    The normalising constant is included: a matrix whose rows do not span the constants gets a
+    first row of ones. The table has a single variable, "cell", with a state for each column.
+
+    >>> cubic = ToricModel([[0, 1, 2, 3]])
+    >>> cubic.dimension(), len(cubic.markov_basis())
+    (1, 3)
+    >>> ToricModel.hierarchical([[0, 1], [0, 2], [1, 2]], [3, 3, 3]).dimension()
+    18
+
+    Geiger, Meek and Sturmfels (2006), On the toric algebra of graphical models.
+    """
+
+    family: ToricFamily
+
+    def __init__(self, matrix: Any) -> None:
+        from algstat.algebra.lattices import integer_matrix
+
+        matrix = integer_matrix(matrix)
+        if not matrix.shape[1]:
+            raise AlgstatError("a toric model needs at least one cell: the matrix has no column")
+        self.family = MatrixFamily(matrix, {"cell": matrix.shape[1]})
+
+    @classmethod
+    def hierarchical(
+        cls, facets: Iterable[Any], states: int | Sequence[int] | Mapping[Any, int] = 2
+    ) -> "ToricModel":
+        """The log-linear model whose sufficient statistics are the margins on `facets`.
+
+        Facets list positions in `states`, from 0, or its keys if it is a dict. One number gives
+        that many states to each variable that the facets name. A variable in no facet is uniform.
+        """
+        return cls._of(HierarchicalFamily(*_read_complex(facets, states)))
+
+    @classmethod
+    def _of(cls, family: ToricFamily) -> "ToricModel":
+        model = cls.__new__(cls)
+        model.family = family
+        return model
+
+    @property
+    def observed(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.family.space.vertices
+
+    @property
+    def states(self) -> dict[str, int]:
+        """The number of states of each variable."""
+        return dict(self.family.states)
+
+    @property
+    def facets(self) -> tuple[tuple[str, ...], ...] | None:
+        """The maximal facets of a hierarchical model; None for a model given by a matrix."""
+        return self.family.facets if isinstance(self.family, HierarchicalFamily) else None
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """The design matrix: a row for each parameter, a column for each cell in ring order."""
+        return self.family.matrix
+
+    def p(self, *indices: int | str) -> "Polynomial":
+        """A cell or, with "+" for the summed indices, a margin: `model.p(0, "+", 1)`."""
+        return self.ring.p(*indices)
+
+    def degree(self) -> int:
+        """The degree of the toric variety, which is the normalized volume of its polytope."""
+        return self.vanishing_ideal().degree()
+
+    def kernel_lattice(self) -> np.ndarray:
+        """A reduced basis of the integer tables with zero sufficient statistics, one a row."""
+        from algstat.algebra.lattices import kernel_lattice
+
+        return kernel_lattice(self.matrix)
+
+    def markov_basis(self, timeout: float | None = None) -> np.ndarray:
+        """The fewest moves, one a row, that join any two tables with equal sufficient statistics.
+
+        Diaconis and Sturmfels (1998), Algebraic algorithms for sampling from conditional
+        distributions.
+        """
+        return supervise("Markov basis", self.family.markov_basis, timeout=timeout)
+
+    def graver_basis(self, timeout: float | None = None) -> np.ndarray:
+        """The moves, one of each sign, that are no sum of two others without cancellation."""
+        from algstat.algebra.lattices import graver_basis
+
+        return graver_basis(self.matrix, symmetries=self.family.symmetries(), timeout=timeout)
+
+    @cached_property
+    def _polytope(self) -> "Polytope":
+        from algstat.algebra.polytopes import Polytope
+
+        return Polytope(self.matrix)
+
+    def facial_sets(self, timeout: float | None = None) -> list[tuple[int, ...]]:
+        """The supports of the tables in the closure, as positions of cells, smallest first.
+
+        They are the sets of columns on the faces of the convex hull of all columns.
+
+        >>> ToricModel([[0, 1, 2]]).facial_sets()
+        [(0,), (2,), (0, 1, 2)]
+        """
+        return supervise("facial sets", lambda: self._polytope.faces(), timeout=timeout)
+
+    def facial_set(self, cells: Iterable[Any]) -> tuple[int, ...]:
+        """The smallest facial set that holds `cells`, given by position or by their states.
+
+        For the non-zero cells of data it is the support of the maximum likelihood estimate.
+        """
+        if isinstance(cells, str) or not isinstance(cells, Iterable):
+            raise AlgstatError(f"expected a list of cells, got {cells!r}")
+        positions = [self._position(cell) for cell in cells]
+        return supervise("facial set", lambda: self._polytope.smallest_face(positions))
+
+    def _position(self, cell: Any) -> int:
+        sizes = self.family.space.sizes
+        if not isinstance(cell, Integral):
+            return int(np.ravel_multi_index(read_cell(cell, self.states), sizes))
+        if not 0 <= int(cell) < math.prod(sizes):
+            raise AlgstatError(f"the cells are numbered 0 to {math.prod(sizes) - 1}, not {cell}")
+        return int(cell)
+
+    def locate(self, table: Any) -> Literal["model", "closure", "outside"]:
+        """Whether a table, up to scale, is in the "model", only in its "closure", or "outside".
+
+        Integers and fractions are judged exactly, floats to nine digits. A parameter that has a
+        negative exponent cannot be zero.
+
+        >>> model = ToricModel([[1, 1, 1], [0, 1, 2]])
+        >>> [model.locate(p) for p in ([1, 0, 0], [0, 0, 1], [1, 0, 1])]
+        ['model', 'closure', 'outside']
+        """
+        cells = law(self.family.space, table, self.observed).ravel()
+        support = np.flatnonzero(cells)
+        on_face = len(self.facial_set(support)) == len(support)
+        if not (on_face and _is_log_linear(self.matrix[:, support], cells[support], table)):
+            return "outside"
+        may_vanish = (self.matrix >= 0).all(axis=1) & ~self.matrix[:, support].any(axis=1)
+        return "model" if self.matrix[may_vanish].any(axis=0)[cells == 0].all() else "closure"
+
+    def closure(self, timeout: float | None = None) -> "ToricModel":
+        """The model with the same positive tables whose parametrization reaches all their limits.
+
+        It has a parameter for each facet of the polytope, with the distances from it as exponents.
+
+        >>> ToricModel([[1, 1, 1], [0, 1, 2]]).closure().matrix.tolist()
+        [[0, 1, 2], [2, 1, 0]]
+
+        Rapallo (2007), Toric statistical models: parametric and binomial representations.
+        """
+        from algstat.algebra.lattices import integer_matrix
+
+        facets = supervise("facets", lambda: self._polytope.facets, timeout=timeout)
+        rows = [row // math.gcd(*row) for row in map(self._polytope.values, facets)]
+        return self._of(MatrixFamily(integer_matrix(sorted(map(list, rows))), self.states))
+
+    def _identity(self) -> tuple[Any, ...]:
+        return tuple(self.states.items()), self.facets or tuple(map(tuple, self.matrix.tolist()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ToricModel) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        if self.facets is None:
+            return f"ToricModel({self.matrix.tolist()})"
+        return f"ToricModel.hierarchical({list(map(list, self.facets))}, {self.states})"
+
+
+def _is_log_linear(matrix: np.ndarray, cells: np.ndarray, source: Any) -> bool:
+    """Whether the logarithms of positive `cells` lie in the row space."""
+    from algstat.algebra.lattices import kernel_lattice
+
+    moves = kernel_lattice(matrix)
+    logs = np.array([math.log(x.numerator) - math.log(x.denominator) for x in cells])
+    if (abs(moves @ logs) > TOLERANCE * abs(moves).sum(axis=1)).any():
+        return False
+    return is_rounded(source) or not any(binomial(enumerate(u), cells) for u in moves.tolist())
+
+
+def _read_complex(facets: Any, states: Any) -> tuple[list[frozenset[str]], dict[str, int]]:
+    if isinstance(facets, str) or not isinstance(facets, Iterable):
+        raise AlgstatError(f"expected a list of facets, such as [[0, 1], [1, 2]]; got {facets!r}")
+    faces = []
+    for number, facet in enumerate(facets, 1):
+        if isinstance(facet, str) or not isinstance(facet, Iterable):
+            raise AlgstatError(f"facet {number} must be a list of variables, got {facet!r}")
+        try:
+            faces.append(frozenset(map(vertex_name, facet)))
+        except AlgstatError as error:
+            raise AlgstatError(f"facet {number}: {error}") from None
+        if not faces[-1]:
+            raise AlgstatError(f"facet {number} is empty: it names no variable")
+    if isinstance(states, str) or not isinstance(states, Iterable):
+        states = dict.fromkeys(sorted(frozenset().union(*faces), key=natural_key), states)
+    pairs = list(states.items() if isinstance(states, Mapping) else enumerate(states))
+    sizes = {vertex_name(v): whole_number(f"the states of variable {v}", k, 2) for v, k in pairs}
+    if len(sizes) < len(pairs):
+        raise AlgstatError("`states` names a variable twice, as a number and as text")
+    if not sizes:
+        raise AlgstatError("a hierarchical model needs at least one variable")
+    for number, face in enumerate(faces, 1):
+        if unknown := sorted(face - sizes.keys()):
+            raise AlgstatError(
+                f"facet {number} names {unknown[0]}, which is no variable; "
+                f"the variables are {', '.join(sizes):.200}"
+            )
+    return faces, sizes
