@@ -1,0 +1,105 @@
+"""What Markov equivalent graphs share: their adjacencies and certain of their colliders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from algstat.errors import AlgstatError
+from algstat.graphs.edges import reachable
+from algstat.graphs.graph import Graph, refuse_fixed, require_graph
+from algstat.graphs.names import listing
+
+__all__ = ["essential_graph"]
+
+
+def essential_graph(g: Graph) -> Graph:
+    """The graph of a DAG's Markov equivalence class: a line where its members' arrows disagree.
+
+    >>> essential_graph(Graph("1 -> 2 -> 3 <- 4, 3 -> 5"))
+    Graph('2 -> 3, 3 -> 5, 4 -> 3, 1 -- 2')
+
+    Two DAGs are Markov equivalent exactly if their essential graphs are equal.
+
+    Chickering (1995), A transformational characterization of equivalent Bayesian network
+    structures.
+    """
+    require_graph(g)
+    refuse_fixed(g, "essential_graph")
+    if g.bidirected or g.undirected:
+        others = Graph(bidirected=g.edges("bidirected")[:1], undirected=g.edges("undirected")[:1])
+        raise AlgstatError(f"essential_graph needs a DAG, but the graph has {others}")
+    if hidden := g.latent | g.selected:
+        raise AlgstatError(
+            f"essential_graph needs a DAG with no latent or selected vertex, but {listing(hidden, 12)} is marked so"
+        )
+    rank = {v: i for i, v in enumerate(g.topological_order())}
+    compelled: dict[str, set[str]] = {}  # the parents that a vertex has throughout the class
+    for y in rank:
+        parents = set(g.parents_of[y])
+        if not parents:
+            compelled[y] = parents
+            continue
+        x = max(parents, key=rank.__getitem__)
+        clique = compelled[x] <= parents <= {x, *g.parents_of[x]}
+        compelled[y] = compelled[x] if clique else parents
+    arrows = {(x, y) for y, parents in compelled.items() for x in parents}
+    return g.replace(directed=arrows, undirected=g.directed - arrows)
+
+
+def disputed_pairs(g: Graph, h: Graph) -> Iterator[tuple[str, str]]:
+    """The ends of the edges, unshielded colliders and discriminating paths on which two maximal
+    ancestral graphs disagree. There are none exactly if the graphs are Markov equivalent.
+
+    Wienöbst, Bannach and Liśkiewicz (2022), A new constructive criterion for Markov equivalence
+    of MAGs.
+    """
+    adjacent = {v: g.adjacent(v) for v in g.vertices}
+    for v in g.vertices:
+        yield from ((v, u) for u in g.ordered(adjacent[v] ^ h.adjacent(v)))
+    for one, two in (g, h), (h, g):
+        siblings = {v: one.siblings(v) for v in g.vertices}
+        into = {v: siblings[v] | one.parents(v) for v in g.vertices}
+        for y in g.vertices:
+            for x in g.ordered(into[y] - two.parents(y) - two.siblings(y)):
+                yield from ((x, z) for z in g.ordered(into[y] - adjacent[x] - {x}))
+            if flipped := siblings[y] & two.parents(y):
+                parents = one.parents(y)
+                steps = {v: siblings[v] & parents for v in parents | flipped}
+                colliders = reachable(flipped, steps) - flipped
+                starts = frozenset().union(*map(into.__getitem__, colliders))
+                yield from ((x, y) for x in g.ordered(starts - adjacent[y] - {y}))
+
+
+def dag_with_colliders(
+    vertices: Sequence[str], separators: Mapping[tuple[str, str], frozenset[str] | None]
+) -> Graph | None:
+    """A DAG with the adjacencies and unshielded colliders that a separator of each pair implies.
+
+    Dor and Tarsi (1992), A simple algorithm to construct a consistent extension of a partially
+    oriented graph.
+    """
+    inseparable = [pair for pair, given in separators.items() if given is None]
+    skeleton = Graph(vertices=vertices, undirected=inseparable)
+    adjacent = {v: set(skeleton.neighbours_of[v]) for v in vertices}
+    colliders = {
+        (x, y, k)
+        for (x, y), given in separators.items()
+        if given is not None
+        for k in (adjacent[x] & adjacent[y]) - given
+    }
+    forced = {(end, k) for x, y, k in colliders for end in (x, y)}
+
+    def may_be_last(k: str) -> bool:
+        pairs = combinations(skeleton.ordered(adjacent[k]), 2)
+        return all((k, u) not in forced for u in adjacent[k]) and all(
+            y in adjacent[x] or (x, y, k) in colliders for x, y in pairs
+        )
+
+    arrows = []
+    while adjacent:
+        last = next(filter(may_be_last, reversed(adjacent)), None)
+        if last is None:
+            return None
+        for u in adjacent.pop(last):
+            adjacent[u].remove(last)
+            arrows.append((u, last))
+    return Graph(vertices=vertices, directed=arrows)

@@ -1,0 +1,223 @@
+"""All DAGs, ADMGs or mDAGs on some vertices, one at a time.
+
+`vertices` is a list of names, or a number n for the vertices 1, ..., n. With `labelled=False`,
+graphs that differ only by a relabelling count as one. With `up_to_equivalence=True`, one graph
+stands for each class of graphs with the same model. The order is the same on every run.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, permutations
+from numbers import Integral
+from typing import TypeVar
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.bitsets import Bitsets
+from algstat.graphs.classes import is_ancestral, is_maximal
+from algstat.graphs.graph import Graph
+from algstat.graphs.markov import dependence_table
+from algstat.graphs.mdag_moves import Shape
+from algstat.graphs.names import Vertices
+
+__all__ = ["all_admgs", "all_dags", "all_mdags"]
+
+MAX_DAG_VERTICES = 7
+MAX_MIXED_VERTICES = 5
+MAX_MDAG_CLASS_VERTICES = 4
+
+T = TypeVar("T")
+Edge = tuple[int, ...]  # vertices are positions here
+Edges = tuple[Edge, ...]
+Relabelling = Sequence[int]
+Group = Sequence[Relabelling]  # the identity comes first
+
+
+def all_dags(
+    vertices: int | Vertices, *, labelled: bool = True, up_to_equivalence: bool = False
+) -> Iterator[Graph]:
+    """The DAGs on some vertices; equivalence is Markov equivalence.
+
+    >>> len(list(all_dags(3))), len(list(all_dags(3, labelled=False)))
+    (25, 6)
+    >>> [str(g) for g in all_dags("ab cd".split(), up_to_equivalence=True)]
+    ['ab, cd', 'ab -> cd']
+    """
+    names = _names(vertices, MAX_DAG_VERTICES, "DAGs")
+    key = _v_structures if up_to_equivalence else _arrows
+    return (
+        _graph(names, dag)
+        for skeleton, group in _skeletons(len(names), labelled)
+        for dag in _one_of_each(_orientations(len(names), skeleton), key, group)
+    )
+
+
+def all_admgs(
+    vertices: int | Vertices, *, labelled: bool = True, up_to_equivalence: bool = False
+) -> Iterator[Graph]:
+    """The ADMGs on some vertices; a Markov equivalence class is given by a maximal ancestral graph.
+
+    >>> len(list(all_admgs(3))), len(list(all_admgs(3, up_to_equivalence=True)))
+    (200, 11)
+    """
+    names = _names(vertices, MAX_MIXED_VERTICES, "ADMGs")
+    if up_to_equivalence:
+        return _markov_classes(names, labelled)
+    arcs = list(_subsets(tuple(combinations(range(len(names)), 2))))
+    return _mixed_graphs(names, arcs, labelled)
+
+
+def all_mdags(
+    vertices: int | Vertices, *, labelled: bool = True, up_to_equivalence: bool = False
+) -> Iterator[Graph]:
+    """The mDAGs on some vertices; equivalence is what edge splitting and dominance can prove.
+
+    >>> len(list(all_mdags(3, labelled=False, up_to_equivalence=True)))
+    8
+    """
+    if up_to_equivalence:
+        names = _names(vertices, MAX_MDAG_CLASS_VERTICES, "classes of mDAGs")
+        return _provable_classes(names, labelled)
+    names = _names(vertices, MAX_MIXED_VERTICES, "mDAGs")
+    sets = [s for s in _subsets(tuple(range(len(names)))) if len(s) > 1]
+    return _mixed_graphs(names, list(_antichains(sets)), labelled)
+
+
+def _names(vertices: int | Vertices, limit: int, what: str) -> tuple[str, ...]:
+    if isinstance(vertices, Integral):
+        count, names = int(vertices), tuple(str(i + 1) for i in range(min(int(vertices), limit)))
+    else:
+        names = Graph(vertices=vertices).vertices
+        count = len(names)
+    if count < 1:
+        raise AlgstatError(f"{what} are listed on at least one vertex, got {count}")
+    if count > limit:
+        raise TooLargeError(f"{what} are listed on at most {limit} vertices, got {count}")
+    return names
+
+
+def _graph(names: Sequence[str], arrows: Edges, arcs: Edges = ()) -> Graph:
+    directed, bidirected = ([[names[v] for v in e] for e in edges] for edges in (arrows, arcs))
+    return Graph(vertices=names, directed=directed, bidirected=bidirected)
+
+
+def _one_of_each(
+    items: Iterable[T], key: Callable[[T, Relabelling], Hashable], group: Group
+) -> Iterator[T]:
+    """The first of each set of items whose keys agree after a relabelling from `group`."""
+    seen = set()
+    for item in items:
+        if key(item, group[0]) not in seen:
+            seen.update(key(item, relabelling) for relabelling in group)
+            yield item
+
+
+def _arrows(arrows: Edges, to: Relabelling) -> Hashable:
+    return frozenset((to[u], to[v]) for u, v in arrows)
+
+
+def _arcs(edges: Edges, to: Relabelling) -> Hashable:
+    return frozenset(sum(1 << to[v] for v in edge) for edge in edges)
+
+
+def _v_structures(arrows: Edges, to: Relabelling) -> Hashable:
+    return frozenset(
+        (1 << to[i] | 1 << to[j], to[k])
+        for (i, k), (j, other) in combinations(arrows, 2)
+        if k == other and (i, j) not in arrows and (j, i) not in arrows
+    )
+
+
+def _subsets(items: tuple[T, ...]) -> Iterator[tuple[T, ...]]:
+    return (subset for size in range(len(items) + 1) for subset in combinations(items, size))
+
+
+def _antichains(sets: Sequence[Edge]) -> Iterator[Edges]:
+    """The families with no member inside another; `sets` is sorted by size."""
+    yield ()
+    for k, largest in enumerate(sets):
+        others = [s for s in sets[:k] if not set(s) <= set(largest)]
+        yield from ((*family, largest) for family in _antichains(others))
+
+
+def _skeletons(n: int, labelled: bool) -> Iterator[tuple[Edges, Group]]:
+    """The undirected graphs, each with the relabellings that keep it and are to be ignored."""
+    if labelled:
+        yield from ((edges, [range(n)]) for edges in _subsets(tuple(combinations(range(n), 2))))
+        return
+    import networkx as nx
+
+    for graph in nx.graph_atlas_g():
+        if len(graph) == n:
+            edges = tuple(graph.edges)
+            symmetries = permutations(range(n))
+            yield (
+                edges,
+                [p for p in symmetries if all(graph.has_edge(p[u], p[v]) for u, v in edges)],
+            )
+
+
+def _orientations(n: int, skeleton: Edges) -> Iterator[Edges]:
+    """The ways to turn the edges into arrows with no directed cycle."""
+
+    def extend(arrows: Edges, ancestors: list[int]) -> Iterator[Edges]:
+        if len(arrows) == len(skeleton):
+            yield arrows
+            return
+        for u, v in permutations(skeleton[len(arrows)]):
+            if not ancestors[u] >> v & 1:
+                grown = [mask | ancestors[u] if mask >> v & 1 else mask for mask in ancestors]
+                yield from extend((*arrows, (u, v)), grown)
+
+    return extend((), [1 << v for v in range(n)])
+
+
+def _mixed_graphs(names: Sequence[str], families: list[Edges], labelled: bool) -> Iterator[Graph]:
+    for skeleton, group in _skeletons(len(names), labelled):
+        for dag in _one_of_each(_orientations(len(names), skeleton), _arrows, group):
+            symmetries = [p for p in group if _arrows(dag, p) == frozenset(dag)]
+            yield from (
+                _graph(names, dag, arcs) for arcs in _one_of_each(families, _arcs, symmetries)
+            )
+
+
+def _markov_classes(names: Sequence[str], labelled: bool) -> Iterator[Graph]:
+    """Each class holds a maximal ancestral graph, and equivalent ones share their skeleton."""
+    for skeleton, group in _skeletons(len(names), labelled):
+        graphs = (
+            _graph(names, dag, arcs)
+            for arcs in _subsets(skeleton)
+            for dag in _orientations(len(names), tuple(e for e in skeleton if e not in arcs))
+        )
+        maximal = (g for g in graphs if is_ancestral(g) and is_maximal(g))
+        yield from _one_of_each(maximal, _separations, group)
+
+
+def _relabelled(g: Graph, to: Relabelling) -> tuple[str, ...]:
+    return tuple(g.vertices[i] for i in to)
+
+
+def _separations(g: Graph, to: Relabelling) -> Hashable:
+    return tuple(map(tuple, dependence_table(g, _relabelled(g, to))))
+
+
+def _provable_classes(names: Sequence[str], labelled: bool) -> Iterator[Graph]:
+    group = [range(len(names))] if labelled else list(permutations(range(len(names))))
+    return _one_of_each(all_mdags(names, labelled=labelled), partial(_provable_class, {}), group)
+
+
+def _provable_class(classes: dict[Shape, Shape], g: Graph, to: Relabelling) -> Shape:
+    """One member of the strong component of `g` under the moves; `classes` keeps those found."""
+    import networkx as nx
+
+    start = Shape.of(g, Bitsets(_relabelled(g, to)))
+    if start not in classes:
+        moves, stack = nx.DiGraph(), [start]
+        moves.add_node(start)
+        while stack:
+            shape = stack.pop()
+            results = {result for _, result in shape.moves() if result not in classes}
+            stack += [result for result in results if result not in moves]
+            moves.add_edges_from((shape, result) for result in results)
+        for component in nx.strongly_connected_components(moves):
+            classes.update(dict.fromkeys(component, next(iter(component))))
+    return classes[start]

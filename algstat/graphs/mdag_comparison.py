@@ -1,0 +1,254 @@
+"""Whether two mDAGs have the same complete model: the same margins, inequalities included.
+
+No decision procedure is known. Moves can prove equivalence and invariants can disprove it;
+between the two the answer is unknown.
+
+Evans (2016), Graphs for margins of Bayesian networks.
+"""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.bitsets import Bitsets
+from algstat.graphs.graph import Graph, refuse_fixed
+from algstat.graphs.independence_models import IndependenceModel
+from algstat.graphs.mdag_moves import Shape, Step
+from algstat.graphs.mdags import intervene, observed_mdag
+from algstat.graphs.names import Vertices, listing, quote, require_disjoint
+from algstat.jobs import checkpoint
+
+__all__ = [
+    "Different",
+    "Equivalent",
+    "Move",
+    "Unknown",
+    "dominates",
+    "interventional_equivalence",
+    "mdag_equivalence",
+    "split_hyperedge",
+]
+
+MAX_SEARCHED = 100_000  # graphs in one search for moves
+MAX_INTERVENED_VERTICES = 12
+
+_WORDS = {
+    "split": "split {{{}}} from {{{}}}",
+    "merge": "undo the split of {{{}}} from {{{}}}",
+    "delete": "delete {} -> {}",
+    "shrink": "shrink the edge on {{{}}}",
+}
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step of a proof: the model of `after` lies in the model of `before`."""
+
+    action: str
+    before: Graph
+    after: Graph
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.after}"
+
+
+@dataclass(frozen=True, repr=False)
+class Equivalent:
+    """The models are equal: `moves` lead from the first graph to the second and back. True."""
+
+    moves: tuple[Move, ...]
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return "\n  ".join(["Equivalent", *map(str, self.moves)])
+
+
+@dataclass(frozen=True, repr=False)
+class Different:
+    """The models differ, for a `reason`. False."""
+
+    reason: str
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return f"Different: {self.reason}"
+
+
+@dataclass(frozen=True, repr=False)
+class Unknown:
+    """Nothing was proved. It is neither true nor false, so `if` raises an error on it."""
+
+    reason: str
+
+    def __bool__(self) -> bool:
+        raise AlgstatError(f"it is unknown whether the mDAGs are equivalent: {self.reason}")
+
+    def __repr__(self) -> str:
+        return f"Unknown: {self.reason}"
+
+
+def dominates(g: Graph, h: Graph) -> bool:
+    """Whether deleting arrows and shrinking hyper-edges turns `g` into `h`, a submodel of it.
+
+    >>> dominates(Graph("<->(1, 2, 3), 1 -> 2"), Graph("1 <-> 2 <-> 3"))
+    True
+    """
+    g, h = _comparable(g, h)
+    sets = Bitsets(g.vertices)
+    return not Shape.of(g, sets).lacks(Shape.of(h, sets))
+
+
+def split_hyperedge(g: Graph, c: Vertices, d: Vertices) -> Graph:
+    """The mDAG with the edge on `c` and `d` replaced by these parts and all arrows from c to d.
+
+    The model stays the same, provided that no other hyper-edge meets `c` and that each vertex
+    of `d` has all the parents that `c` has outside itself. Otherwise the split is refused.
+
+    >>> split_hyperedge(Graph("z <-> x -> y, x <-> y"), "z", "x")
+    Graph('x -> y, z -> x, x <-> y')
+    """
+    g = observed_mdag(g)
+    c, d = g.vertex_set(c), g.vertex_set(d)
+    require_disjoint(c=c, d=d)
+    if not (c and d and c | d in g.bidirected):
+        raise AlgstatError(f"{{{listing(c)}}} and {{{listing(d)}}} do not split an edge in two")
+    if shared := [v for v in c if len(g.bidirected_at[v]) > 1]:
+        raise AlgstatError(f"cannot split: {listing(shared)} lies in another bidirected edge")
+    sets = Bitsets(g.vertices)
+    if not (split := Shape.of(g, sets).split(sets.mask(c), sets.mask(d))):
+        missing = {u for v in d for u in g.parents(c) - c - g.parents(v)}
+        raise AlgstatError(
+            f"cannot split: {listing(missing)} is a parent of c, but not of all of d"
+        )
+    result = split.graph(sets)
+    return g.replace(directed=result.directed, bidirected=result.bidirected)
+
+
+def mdag_equivalence(g: Graph, h: Graph) -> Equivalent | Different | Unknown:
+    """Whether two mDAGs give the same margins, whatever the numbers of states.
+
+    >>> mdag_equivalence(Graph("z -> x -> y, x <-> y"), Graph("z <-> x -> y, x <-> y"))
+    Equivalent
+      undo the split of {z} from {x}: x -> y, z -> x, x <-> y, x <-> z
+      delete and shrink edges: x -> y, x <-> y, x <-> z
+      split {z} from {x}: x -> y, z -> x, x <-> y
+    >>> mdag_equivalence(Graph("<->(1, 2, 3)"), Graph("1 <-> 2 <-> 3 <-> 1"))
+    Different: 1, 2, 3 have a common ancestor, and so can all be equal, only in the first graph
+    """
+    g, h = _comparable(g, h)
+    if g != h and (reason := next(_differences(g, h), None)):
+        return Different(reason)
+    there = _descent(g, h)
+    back = None if there is None else _descent(h, g)
+    if there is None or back is None:
+        start, end = ("first", "second") if there is None else ("second", "first")
+        return Unknown(
+            f"no invariant differs, and no moves were found from the {start} graph to the {end}"
+        )
+    return Equivalent((*there, *back))
+
+
+def interventional_equivalence(g: Graph, h: Graph) -> Equivalent | Different | Unknown:
+    """Whether two mDAGs are equivalent as they are, and after any one intervention on a set.
+
+    Each intervention is compared on its own; nothing is said of how their results relate.
+
+    >>> interventional_equivalence(Graph("1 -> 2"), Graph("1 <-> 2"))
+    Different: after intervening on 1, 1 and 2 are adjacent only in the first graph
+    """
+    g, h = _comparable(g, h)
+    if len(g.vertices) > MAX_INTERVENED_VERTICES:
+        raise TooLargeError(
+            f"interventions are compared on at most {MAX_INTERVENED_VERTICES} vertices, "
+            f"got {len(g.vertices)}"
+        )
+    regimes: dict[tuple[Graph, Graph], str] = {}
+    for size in range(len(g.vertices) + 1):
+        for cut in combinations(g.vertices, size):
+            label = f"after intervening on {listing(cut)}, " if cut else ""
+            regimes.setdefault((intervene(g, cut), intervene(h, cut)), label)
+    for pair, label in regimes.items():  # a disproof is cheap, so look for one before any search
+        if reason := next(_differences(*pair), None):
+            return Different(label + reason)
+    moves: list[Move] = []
+    for pair, label in regimes.items():
+        outcome = mdag_equivalence(*pair)
+        if not isinstance(outcome, Equivalent):
+            return Unknown(label + outcome.reason)
+        moves += [Move(label + move.action, move.before, move.after) for move in outcome.moves]
+    return Equivalent(tuple(moves))
+
+
+def _comparable(g: Graph, h: Graph) -> tuple[Graph, Graph]:
+    g, h = (observed_mdag(graph).replace(exposure=(), outcome=()) for graph in (g, h))
+    for graph in g, h:
+        refuse_fixed(graph, "the comparison of mDAGs")
+    if lone := set(g.vertices) ^ set(h.vertices):
+        raise AlgstatError(f"{listing(lone, 12)} is an observed vertex of only one of the graphs")
+    return g, h
+
+
+def _differences(g: Graph, h: Graph) -> Iterator[str]:
+    """Reasons why the models differ."""
+    for v in g.vertices:
+        for u in g.ordered(g.adjacent(v) ^ h.adjacent(v)):
+            which = "first" if u in g.adjacent(v) else "second"
+            yield f"{quote(v)} and {quote(u)} are adjacent only in the {which} graph"
+    yield from _constraints(g, h)
+    # Holding the other vertices constant leaves the model of the induced subgraph.
+    for v in g.vertices:
+        for ends in combinations(g.ordered(g.adjacent(v)), 2):
+            checkpoint()
+            triple = (v, *ends)
+            for reason in _constraints(g.subgraph(triple), h.subgraph(triple)):
+                yield f"with all but {listing(triple)} held constant, {reason}"
+
+
+def _constraints(g: Graph, h: Graph) -> Iterator[str]:
+    if g == h:
+        return
+    model = IndependenceModel(g)
+    if statement := model.difference(IndependenceModel(h)):
+        yield f"{statement} holds only in the {'first' if statement in model else 'second'} graph"
+    # Steudel and Ay (2015), Information-theoretic inference of common ancestors.
+    mine, theirs = (
+        [x.descendants(source) for source in (*x.edges("bidirected"), *x.vertices)] for x in (g, h)
+    )
+    for which, one, two in ("first", mine, theirs), ("second", theirs, mine):
+        for below in one:
+            if not any(below <= other for other in two):
+                yield (
+                    f"{listing(below)} have a common ancestor, and so can all be equal, "
+                    f"only in the {which} graph"
+                )
+
+
+def _descent(g: Graph, h: Graph) -> list[Move] | None:
+    """Moves from `g` to `h`, by a search that tries first what lacks least of `h`."""
+    sets = Bitsets(g.vertices)
+    start, goal = Shape.of(g, sets), Shape.of(h, sets)
+    origin: dict[Shape, tuple[Step, Shape] | None] = {start: None}
+    heap = [(start.lacks(goal), 0, start)]
+    while heap and heap[0][0] and len(origin) < MAX_SEARCHED:
+        checkpoint()
+        *_, shape = heapq.heappop(heap)
+        for step, result in shape.moves():
+            if result not in origin:
+                origin[result] = step, shape
+                heapq.heappush(heap, (result.lacks(goal), len(origin), result))
+    if not heap or heap[0][0]:
+        return None
+    *_, shape = heap[0]
+    moves = [] if shape == goal else [Move("delete and shrink edges", shape.graph(sets), h)]
+    while arrival := origin[shape]:
+        (kind, first, second), before = arrival
+        action = _WORDS[kind].format(*(listing(sets.names(part)) for part in (first, second)))
+        moves.append(Move(action, before.graph(sets), shape.graph(sets)))
+        shape = before
+    return moves[::-1]

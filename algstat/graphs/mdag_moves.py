@@ -1,0 +1,109 @@
+"""Moves that turn an mDAG into one with the same model or a smaller one.
+
+Evans (2016), Graphs for margins of Bayesian networks, section 6.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import combinations, islice
+from operator import or_
+from typing import NamedTuple
+
+from algstat.graphs.bitsets import Bitsets, bits
+from algstat.graphs.graph import Graph
+
+MAX_SPLITS = 4096  # tried on one hyper-edge
+
+
+class Step(NamedTuple):
+    """A move, with the two sets of vertices that it concerns as masks."""
+
+    kind: str
+    first: int
+    second: int
+
+
+class Shape(NamedTuple):
+    """An mDAG as masks: the parents of each vertex, and the hyper-edges."""
+
+    parents: tuple[int, ...]
+    hyperedges: frozenset[int]
+
+    @classmethod
+    def of(cls, g: Graph, sets: Bitsets) -> "Shape":
+        parents = tuple(sets.mask(g.parents_of[v]) for v in sets.universe)
+        return cls(parents, frozenset(map(sets.mask, g.bidirected)))
+
+    def graph(self, sets: Bitsets) -> Graph:
+        families = zip(sets.universe, self.parents, strict=True)
+        arrows = [(u, v) for v, parents in families for u in sets.names(parents)]
+        arcs = map(sets.names, self.hyperedges)
+        return Graph(vertices=sets.universe, directed=arrows, bidirected=arcs)
+
+    def lacks(self, other: "Shape") -> int:
+        """How many arrows and hyper-edges of `other` this mDAG lacks: 0 if it dominates `other`."""
+        pairs = zip(self.parents, other.parents, strict=True)
+        arrows = sum((theirs & ~mine).bit_count() for mine, theirs in pairs)
+        return arrows + sum(not self._covers(edge) for edge in other.hyperedges)
+
+    def moves(self) -> Iterator[tuple[Step, "Shape"]]:
+        """The results of one move. Those that lose an adjacency are left out: none is regained."""
+        yield from self.splits()
+        yield from self._merges()
+        yield from self._deletions()
+
+    def splits(self) -> Iterator[tuple[Step, "Shape"]]:
+        """Each way to replace a hyper-edge by its parts C and D and all arrows from C to D."""
+        for edge in sorted(self.hyperedges):
+            private = [1 << v for v in bits(edge & ~_union(self.hyperedges - {edge}))]
+            sizes = range(1, edge.bit_count())
+            parts = (sum(part) for size in sizes for part in combinations(private, size))
+            for c in islice(parts, MAX_SPLITS):
+                if split := self.split(c, edge & ~c):
+                    yield Step("split", c, edge & ~c), split
+
+    def split(self, c: int, d: int) -> "Shape | None":
+        """The split, if each vertex of D has all the parents of C. No other hyper-edge meets C."""
+        outside = self._parents(c) & ~c
+        if any(outside & ~self.parents[v] for v in bits(d)):
+            return None
+        parents = tuple(mask | c if d >> v & 1 else mask for v, mask in enumerate(self.parents))
+        return Shape(parents, self._exchange(c | d, [c, d]))
+
+    def _merges(self) -> Iterator[tuple[Step, "Shape"]]:
+        """Splits in reverse. The arrows stay, since `_deletions` can take them away."""
+        lone = ((1 << len(self.parents)) - 1) & ~_union(self.hyperedges)
+        blocks = sorted(self.hyperedges) + [1 << v for v in bits(lone)]
+        for c in blocks:
+            needed = c | self._parents(c)
+            below = sum(1 << v for v, mask in enumerate(self.parents) if not needed & ~mask)
+            if below and not c & _union(self.hyperedges - {c}):
+                for d in filter(None, (block & below for block in blocks)):
+                    hyperedges = self.hyperedges - {c, d} | {c | d}
+                    yield Step("merge", c, d), Shape(self.parents, hyperedges)
+
+    def _deletions(self) -> Iterator[tuple[Step, "Shape"]]:
+        for v, mask in enumerate(self.parents):
+            for u in bits(mask):
+                if self._covers(1 << u | 1 << v):
+                    parents = (*self.parents[:v], mask ^ 1 << u, *self.parents[v + 1 :])
+                    yield Step("delete", 1 << u, 1 << v), Shape(parents, self.hyperedges)
+        for edge in sorted(self.hyperedges):
+            if edge.bit_count() > 2 or self._parents(edge) & edge:
+                faces = [edge ^ 1 << v for v in bits(edge)]
+                yield Step("shrink", edge, 0), Shape(self.parents, self._exchange(edge, faces))
+
+    def _parents(self, vertices: int) -> int:
+        return _union(self.parents[v] for v in bits(vertices))
+
+    def _covers(self, vertices: int) -> bool:
+        return any(not vertices & ~edge for edge in self.hyperedges)
+
+    def _exchange(self, edge: int, parts: Iterable[int]) -> frozenset[int]:
+        """The hyper-edges with `edge` replaced by those `parts` that are large and maximal."""
+        rest = Shape(self.parents, self.hyperedges - {edge})
+        return rest.hyperedges | {p for p in parts if p.bit_count() > 1 and not rest._covers(p)}
+
+
+def _union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
