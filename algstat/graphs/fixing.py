@@ -8,7 +8,7 @@ graphs.
 """
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.heads import VertexSet, districts_within
+from algstat.graphs.districts import VertexSet, districts_within
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import intervene, observed_mdag

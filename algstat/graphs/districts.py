@@ -74,6 +74,11 @@ def districts_within(g: Graph, vertices: Iterable[str]) -> tuple[VertexSet, ...]
     return tuple(found)
 
 
+def district_within(g: Graph, vertex: str, vertices: Iterable[str]) -> VertexSet:
+    """The district of one of `vertices` in the subgraph induced on them."""
+    return next(district for district in districts_within(g, vertices) if vertex in district)
+
+
 class Heads:
     """The sets that carry the parameters of a model, each with its head and its tail.
 
@@ -95,14 +100,15 @@ class Heads:
         """All the sets, smallest first."""
         return self._sorted(s for district in self.districts for s in self.sets_within(district))
 
-    def sets_within(self, top: VertexSet) -> tuple[VertexSet, ...]:
-        """One of the sets and all those inside it, smallest first."""
+    def sets_within(self, top: VertexSet, holding: str | None = None) -> tuple[VertexSet, ...]:
+        """One of the sets and all inside it, or all that hold a given vertex; smallest first."""
         found, queue = {top}, [top]
         for s in queue:
             checkpoint()
             for v in self.head(s):
-                if (rest := s - {v}) not in found:
-                    new = [d for d in districts_within(self.graph, rest) if d not in found]
+                if v != holding and (rest := s - {v}) not in found:
+                    parts = districts_within(self.graph, rest)
+                    new = [d for d in parts if d not in found and (not holding or holding in d)]
                     found.update(new)
                     queue += new
             if len(found) > MAX_INTRINSIC_SETS:
