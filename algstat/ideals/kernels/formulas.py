@@ -1,0 +1,146 @@
+"""Products, quotients and sums of margins, cancelled as they are built.
+
+The total of the table is a margin like any other, so every conditional has degree zero.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from algstat.graphs.districts import VertexSet
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The table summed over all but `variables`."""
+
+    variables: VertexSet
+
+    @cached_property
+    def key(self) -> tuple:
+        return 0, len(self.variables), tuple(sorted(self.variables))
+
+    def summed(self, vertices: VertexSet) -> "Formula":
+        return margin(self.variables - vertices)
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A sum that does not simplify. A vertex in `over` hides the same vertex outside the sum."""
+
+    over: VertexSet
+    body: "Formula"
+
+    @cached_property
+    def variables(self) -> VertexSet:
+        return self.body.variables - self.over
+
+    @cached_property
+    def key(self) -> tuple:
+        inner = tuple((atom.key, exponent) for atom, exponent in self.body.factors)
+        return 1, tuple(sorted(self.over)), inner
+
+    def summed(self, vertices: VertexSet) -> "Formula":
+        return self.body.summed(self.over | vertices)
+
+
+Atom = Margin | Sum
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A product of margins and sums, each with a non-zero exponent.
+
+    >>> ab = frozenset("ab")
+    >>> conditional(ab, "c").summed("a") == conditional("b", "c")
+    True
+    >>> conditional(ab, "c").summed(ab) == Formula()
+    True
+    """
+
+    powers: frozenset[tuple[Atom, int]] = frozenset()
+
+    @cached_property
+    def factors(self) -> tuple[tuple[Atom, int], ...]:
+        """The atoms with their exponents, in an order that is the same on every run."""
+        return tuple(sorted(self.powers, key=lambda power: power[0].key))
+
+    @cached_property
+    def variables(self) -> VertexSet:
+        """The vertices of which the formula is a function."""
+        return frozenset().union(*(atom.variables for atom, _ in self.powers))
+
+    @cached_property
+    def vertices(self) -> VertexSet:
+        """The vertices of the margin that the formula reads."""
+        sums = (atom.body.vertices for atom, _ in self.powers if isinstance(atom, Sum))
+        return self.variables.union(*sums)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of margins, where those in a sum count twice, as for binary vertices."""
+        return sum(
+            abs(exponent) * (2 * atom.body.size if isinstance(atom, Sum) else 1)
+            for atom, exponent in self.powers
+        )
+
+    def atoms(self) -> Iterator[Atom]:
+        """The margins and sums at every depth."""
+        for atom, _ in self.factors:
+            yield atom
+            if isinstance(atom, Sum):
+                yield from atom.body.atoms()
+
+    def __mul__(self, other: "Formula") -> "Formula":
+        return product([self, other])
+
+    def __truediv__(self, other: "Formula") -> "Formula":
+        return self * Formula(frozenset((atom, -exponent) for atom, exponent in other.powers))
+
+    def summed(self, vertices: Iterable[str]) -> "Formula":
+        """The sum over some of the `variables`, with all that can leave the sum outside it."""
+        formula, left = self, set(vertices)
+        while lone := formula._lone_factor(left):
+            atom, own = lone
+            formula = Formula(formula.powers - {(atom, 1)}) * atom.summed(own)
+            left -= own
+        while left:
+            over, body = formula._linked(min(left), left)
+            formula = formula / body * Formula(frozenset({(Sum(over, body), 1)}))
+            left -= over
+        return formula
+
+    def _lone_factor(self, summed: set[str]) -> tuple[Atom, VertexSet] | None:
+        """A plain factor, with those of `summed` that are in no other factor."""
+        uses = Counter(v for atom, _ in self.powers for v in atom.variables & summed)
+        for atom, exponent in self.factors:
+            if exponent == 1 and (own := frozenset(v for v in atom.variables if uses[v] == 1)):
+                return atom, own
+        return None
+
+    def _linked(self, start: str, summed: set[str]) -> tuple[VertexSet, "Formula"]:
+        """Those of `summed` that shared factors tie to `start`, and these factors."""
+        over = frozenset({start})
+        while True:
+            body = Formula(frozenset(power for power in self.powers if power[0].variables & over))
+            if body.variables & summed <= over:
+                return over, body
+            over = body.variables & summed
+
+
+def margin(vertices: Iterable[str]) -> Formula:
+    return Formula(frozenset({(Margin(frozenset(vertices)), 1)}))
+
+
+def conditional(vertices: Iterable[str], given: Iterable[str]) -> Formula:
+    """p(vertices | given)."""
+    given = frozenset(given)
+    return margin(given.union(vertices)) / margin(given)
+
+
+def product(formulas: Iterable[Formula]) -> Formula:
+    exponents: Counter[Atom] = Counter()
+    for formula in formulas:
+        exponents.update(dict(formula.powers))
+    return Formula(frozenset(power for power in exponents.items() if power[1]))

@@ -1,0 +1,175 @@
+"""The nested and the ordinary Markov model of a graph with unrestricted hidden variables."""
+
+import math
+import random
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from algstat.algebra.expansion import require_room
+from algstat.algebra.maps import RationalMap
+from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.ring import Ring
+from algstat.algebra.stages import Stage
+from algstat.graphs.districts import districts_within
+from algstat.graphs.graph import Graph
+from algstat.graphs.nested_markov import LocalProperty, local_properties
+from algstat.ideals.kernels.forms import KernelForms
+from algstat.ideals.kernels.formulas import Atom, Margin
+from algstat.ideals.kernels.numerators import Factors
+from algstat.ideals.verma import verma_equations
+from algstat.models.constraints import Constraint, Constraints, Independence
+from algstat.models.families.base import TableFamily
+from algstat.models.moebius import District, Moebius, Parameter
+from algstat.models.verma import VermaConstraint
+
+
+class NestedFamily(TableFamily):
+    """The tables of an mDAG, all of whose vertices are observed and random."""
+
+    def __init__(self, graph: Graph, states: Mapping[str, int], markov: str) -> None:
+        super().__init__({v: states[v] for v in graph.vertices})
+        self.graph, self.markov = graph, markov
+
+    @cached_property
+    def moebius(self) -> Moebius:
+        return Moebius(self.graph, self.states, self.markov)
+
+    def dimension(self) -> int:
+        return self.moebius.dimension
+
+    def parametrization(self) -> RationalMap:
+        """`t` is the total, and `q2x4_0_0_1_0` is θ(0, 0 | 1, 0) of the head at places 2 and 4."""
+        target, position = self.ring, self.graph.position
+        terms = math.prod(2 * k - 1 for k in self.states.values())
+        require_room("this parametrization", terms, 0, self.dimension())
+
+        def name(label: Parameter) -> str:
+            head = "x".join(str(position[v] + 1) for v in label.head)
+            return "_".join(map(str, (f"q{head}", *label.head.values(), *label.tail.values())))
+
+        source = Ring(["t", *map(name, self.moebius.labels)])
+        variables = np.fromiter(source.context.gens(), dtype=object)
+        table = self.moebius.product(self.moebius.kernels(variables[1:]))
+        return RationalMap(
+            source, target, [Polynomial(source, variables[0] * f) for f in table.flat]
+        )
+
+    def sample_point(self, seed: int) -> tuple[Fraction, ...]:
+        kernels = (district.kernel(theta) for district, theta in self._sampled(seed))
+        return tuple(self.moebius.product(kernels).flat)
+
+    def simulate(self, n: int, seed: int) -> np.ndarray:
+        order, rng = self.graph.topological_order(), np.random.default_rng(seed)
+        laws = {}
+        for district, theta in self._sampled(seed):
+            kernel = district.kernel(theta.astype(float))
+            for v in filter(district.members.__contains__, reversed(order)):
+                axis = district.scope.index(v)
+                earlier = kernel.sum(axis=axis, keepdims=True)
+                laws[v] = (
+                    [u for u in district.scope if u != v],
+                    np.moveaxis(kernel / earlier, axis, -1),
+                )
+                kernel = earlier
+        cases: dict[str, np.ndarray] = {}
+        for v in order:
+            given, law = laws[v]
+            # The law is free of the later vertices, so any state of theirs will do.
+            bounds = law.cumsum(axis=-1)[..., :-1][tuple(cases.get(u, 0) for u in given)]
+            cases[v] = (rng.random((n, 1)) >= bounds).sum(axis=1)
+        return np.column_stack([cases[v] for v in self.graph.vertices])
+
+    def constraints(self) -> Constraints:
+        found = [c for _, constraints in self._by_vertex for c in constraints]
+        return Constraints(sorted(found, key=lambda c: c.kind == "verma"), complete=True)
+
+    def stages(self) -> list[Stage]:
+        """The constraints of each vertex in turn, over units that keep their rank constant.
+
+        Let the ideal of the vertices before v be prime. The constraints of v are linear in the
+        margin that ends with v, with coefficients in the earlier margins. Where `_units` are not
+        zero this linear system has constant rank, so its solutions are a vector bundle over the
+        earlier model, and the saturated ideal is prime again. The list is complete, so that ideal
+        is the model's.
+        """
+        ring, factors = self.ring, Factors(self.states)
+        value = factors.evaluator(lambda cell: ring.margin(cell).flint)
+        stages = []
+        for local, constraints in self._by_vertex:
+            equations = tuple(f for c in constraints for f in c.polynomials)
+            units = dict.fromkeys(
+                factors.numerator(atom, cell)
+                for atom in dict.fromkeys(self._units(local, constraints))
+                for cell in factors.cells(atom.variables)
+            )
+            stages.append(Stage(equations, tuple(Polynomial(ring, value(u)) for u in units)))
+        return stages
+
+    def _units(self, local: LocalProperty, constraints: list[Constraint]) -> Iterator[Atom]:
+        """The functions of earlier vertices by which one divides to solve the constraints.
+
+        The blanket statement gives the whole margin from that on the family of v's district. One
+        more constraint on that family gives one new cell with each equation. With several, the
+        solutions are the Möbius parameters of the heads with v, and finding them divides by the
+        kernels of the districts that split off.
+        """
+        descent, v = local.descent, local.descent.vertex
+        family = descent.heads.family(descent.top)
+        formulas = []
+        for c in constraints:
+            if isinstance(c, VermaConstraint):
+                formulas.append(c.equations.kernel)
+            elif isinstance(c, Independence):
+                yield Margin(c.statement.given)
+        inner = constraints[1:] if local.blanket else constraints
+        if len(inner) > 1 or any(not family.issuperset(c.vertices) for c in inner):
+            ordinary = dict.fromkeys([descent.top, *local.ordinary.target.values()])
+            yield from (Margin(descent.heads.family(s) - {v}) for s in ordinary)
+            split = (*districts_within(self.graph, descent.top - {v}), *descent.others)
+            formulas += map(self._forms.simplest, split)
+        for formula in formulas:
+            yield from (atom for atom in formula.atoms() if v not in atom.variables)
+
+    @cached_property
+    def _forms(self) -> KernelForms:
+        return KernelForms(self.graph)
+
+    @cached_property
+    def _by_vertex(self) -> list[tuple[LocalProperty, list[Constraint]]]:
+        """The vertices that have constraints, in a topological order."""
+        found = []
+        for local in local_properties(self.graph, self.markov):
+            statements = filter(None, (local.blanket, *local.independences))
+            constraints: list[Constraint] = [Independence(s, self.space) for s in statements]
+            for dormant in local.dormant:
+                equations = verma_equations(dormant, self._forms, self.states)
+                constraints += (VermaConstraint(e, self.space) for e in equations)
+            if constraints:
+                found.append((local, constraints))
+        return found
+
+    def _sampled(self, seed: int) -> Iterator[tuple[District, np.ndarray]]:
+        """Exact parameters: those of a random DAG law, moved as far as positive kernels allow."""
+        rng = random.Random(seed)
+
+        def draws(count: int, low: int, high: int) -> np.ndarray:
+            return np.array([Fraction(rng.randint(low, high)) for _ in range(count)], dtype=object)
+
+        for district in self.moebius.districts:
+            district.require_table()
+            conditionals = {}
+            for v in self.graph.ordered(district.members):
+                family = self.graph.parents(v) | {v}
+                shape = [self.states[u] if u in family else 1 for u in district.scope]
+                weights = draws(math.prod(shape), 40, 100).reshape(shape) ** 2
+                conditionals[v] = weights / weights.sum(district.scope.index(v), keepdims=True)
+            centre = district.independent(conditionals)
+            step = centre * draws(len(centre), -(10**4), 10**4) / 10**4
+            start, move, shrink = centre.astype(float), step.astype(float), 2
+            floor = district.kernel(start) / 4
+            while shrink < 2**64 and (district.kernel(start + move / shrink) < floor).any():
+                shrink *= 2
+            yield district, centre + step / shrink

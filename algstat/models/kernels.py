@@ -1,0 +1,169 @@
+"""Kernels: laws of some vertices when others are set from outside, in the observed table."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from algstat.errors import AlgstatError
+from algstat.graphs.districts import districts_within
+from algstat.graphs.fixing import district_graph
+from algstat.graphs.graph import Graph
+from algstat.graphs.mdags import observed_mdag
+from algstat.graphs.names import Vertices, listing, quote
+from algstat.graphs.nested_markov import with_free_context
+from algstat.graphs.states import States, observed_states
+from algstat.ideals.kernels import formulas
+from algstat.ideals.kernels.forms import KernelForms
+from algstat.ideals.kernels.notation import Latex, Text
+from algstat.ideals.kernels.tables import ZeroMarginError, tabulate
+from algstat.models.spaces import TableSpace
+
+__all__ = ["Kernel", "district_factorization", "kernel"]
+
+
+@dataclass(frozen=True, repr=False)
+class Kernel:
+    """p(random ‖ fixed): the law of `random` when `fixed` is set from outside, as a formula."""
+
+    graph: Graph
+    random: tuple[str, ...]
+    fixed: tuple[str, ...]
+    expression: formulas.Formula
+
+    identified = True
+
+    @cached_property
+    def axes(self) -> tuple[str, ...]:
+        """The vertices of which the kernel is a function, in graph order."""
+        return self.graph.ordered((*self.random, *self.fixed))
+
+    @cached_property
+    def vertices(self) -> tuple[str, ...]:
+        """The vertices of the margin that the formula reads."""
+        return self.graph.ordered(self.expression.vertices)
+
+    @property
+    def formula(self) -> str:
+        return Text(self.graph.vertices).formula(self.expression)
+
+    def evaluate(self, table: Any, at: Any = None, states: States = None) -> Any:
+        """The kernel as an array with the axes `axes`, less those given a state in the dict `at`.
+
+        `table` is the observed table or its margin on `vertices`, of counts or probabilities. It
+        has an axis for each vertex, or is flat with the given `states`. Integers and fractions
+        give exact answers, and floats give floats.
+        """
+        table = read_numbers(table)
+        space = self._space(table, states)
+        margin, sizes = read_margin(table, space, self.vertices), space.states
+        pins = self._pins({} if at is None else at, sizes)
+        first: ZeroMarginError | None = None
+        for spare in product(*(range(sizes[v]) for v in self._spare)):
+            cell = pins | dict(zip(self._spare, spare, strict=True))
+            try:
+                values = tabulate(self.expression, margin, self.vertices, cell)
+            except ZeroMarginError as error:
+                first = first or error
+                continue
+            kept = [v for v in self.axes if v not in pins]
+            shape = [sizes[v] if v in self.expression.variables else 1 for v in kept]
+            return np.array(np.broadcast_to(values.reshape(shape), space.shape(kept)))[()]
+        raise AlgstatError(str(first))
+
+    @cached_property
+    def _spare(self) -> tuple[str, ...]:
+        """The vertices in the formula on which its value in the model does not depend."""
+        return self.graph.ordered(self.expression.variables.difference(self.axes))
+
+    def _space(self, table: np.ndarray, states: States) -> TableSpace:
+        sizes = observed_states(self.graph, states)
+        if states is None:
+            for axes in self.graph.vertices, self.vertices:
+                if table.ndim == len(axes) and (table.ndim > 1 or len(sizes) == 1):
+                    return TableSpace(sizes | dict(zip(axes, table.shape, strict=True)))
+        return TableSpace(sizes)
+
+    def _pins(self, at: Any, sizes: dict[str, int]) -> dict[str, int]:
+        if not hasattr(at, "items"):
+            raise AlgstatError(f"`at` is a dict from vertices to states, got {at!r}")
+        pins = {v: state for name, state in at.items() for v in self.graph.vertex_set([name])}
+        for v, state in pins.items():
+            if v not in self.axes:
+                raise AlgstatError(f"the kernel is a function of {listing(self.axes)}, not of {v}")
+            if not (isinstance(state, Integral) and 0 <= int(state) < sizes[v]):
+                raise AlgstatError(
+                    f"vertex {quote(v)} has the states 0 to {sizes[v] - 1}, not {state!r}"
+                )
+        return pins
+
+    def _written(self, notation: Text, bars: str, remark: str) -> str:
+        fixed = bars + notation.names(self.fixed) if self.fixed else ""
+        spare = remark + notation.names(self._spare) if self._spare else ""
+        return (
+            f"p({notation.names(self.random)}{fixed}) = {notation.formula(self.expression)}{spare}"
+        )
+
+    def __repr__(self) -> str:
+        return self._written(Text(self.graph.vertices), " || ", ", for any ")
+
+    def to_latex(self) -> str:
+        """The equation as LaTeX, for math mode."""
+        return self._written(Latex(self.graph.vertices), r" \,\|\, ", r", \text{ for any } ")
+
+    def _repr_latex_(self) -> str:
+        return f"${self.to_latex()}$"
+
+
+def kernel(g: Graph, vertices: Vertices) -> Kernel:
+    """The law of a reachable set when its parents are set from outside.
+
+    >>> kernel(Graph("1 -> 2 -> 3 -> 4, 2 <-> 4"), [2, 4])
+    p(x2, x4 || x1, x3) = p(x2 | x1) p(x4 | x1, x2, x3)
+
+    Richardson, Evans, Robins and Shpitser (2023), Nested Markov properties for acyclic directed
+    mixed graphs.
+    """
+    g = observed_mdag(g)
+    members = g.vertex_set(vertices)
+    district_graph(g, members)  # refuses a set that is not reachable
+    return _kernel(g, KernelForms(with_free_context(g)), members)
+
+
+def district_factorization(g: Graph) -> tuple[Kernel, ...]:
+    """The kernels of the districts; their product is the table, given any fixed vertices.
+
+    >>> district_factorization(Graph("z -> x -> y, x <-> y"))
+    (p(x, y || z) = p(x, y | z), p(z) = p(z))
+    """
+    g = observed_mdag(g)
+    forms = KernelForms(with_free_context(g))
+    return tuple(_kernel(g, forms, d) for d in districts_within(g, set(g.vertices) - g.fixed))
+
+
+def _kernel(g: Graph, forms: KernelForms, members: frozenset[str]) -> Kernel:
+    expression = formulas.product(map(forms.simplest, districts_within(g, members)))
+    return Kernel(g, g.ordered(members), g.ordered(g.parents(members) - members), expression)
+
+
+def read_numbers(values: Any) -> np.ndarray:
+    """An array of finite floats if there is a float among `values`, and otherwise of fractions."""
+    array = np.asarray(values, dtype=object)
+    try:
+        if not any(isinstance(x, float | np.floating) for x in array.flat):
+            return np.array([Fraction(x) for x in array.flat], dtype=object).reshape(array.shape)
+        return np.asarray_chkfinite(array, dtype=float)
+    except (TypeError, ValueError, ZeroDivisionError) as error:
+        raise AlgstatError(f"values must be an array of finite numbers: {error}") from None
+
+
+def read_margin(table: Any, space: TableSpace, vertices: tuple[str, ...]) -> np.ndarray:
+    """The margin of a table of counts or probabilities, in floats if it has any."""
+    table = read_numbers(table)
+    if (table < 0).any():
+        raise AlgstatError(f"a table has no negative entry, got {table.min()}")
+    return space.margin(table, vertices).astype(table.dtype)
