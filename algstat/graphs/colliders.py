@@ -29,7 +29,7 @@ def essential_graph(g: Graph) -> Graph:
         raise AlgstatError(f"essential_graph needs a DAG, but the graph has {others}")
     if hidden := g.latent | g.selected:
         raise AlgstatError(
-            f"essential_graph needs a DAG with no latent or selected vertex, but {listing(hidden, 12)} is marked so"
+            f"essential_graph needs observed vertices, but {listing(hidden)} is latent or selected"
         )
     rank = {v: i for i, v in enumerate(g.topological_order())}
     compelled: dict[str, set[str]] = {}  # the parents that a vertex has throughout the class
