@@ -10,8 +10,12 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from flint import fmpz_mat
 
+from algstat.algebra.matrices import PolynomialMatrix
+from algstat.algebra.printing import latex_label
 from algstat.errors import TooLargeError
+from algstat.graphs.names import listing
 from algstat.models.spaces import CovarianceSpace, TableSpace
 
 if TYPE_CHECKING:
@@ -116,6 +120,9 @@ class _Minors(Constraint):
     def _ordered(self, vertices: frozenset[str]) -> tuple[str, ...]:
         return tuple(v for v in self.space.vertices if v in vertices)
 
+    def _latex(self, vertices: frozenset[str]) -> str:
+        return ", ".join(map(latex_label, self._ordered(vertices)))
+
     def _shape(self) -> tuple[int, ...]:
         """The number of matrices, of their rows and of their columns."""
         a, b, given = map(self._ordered, self._sets)
@@ -144,8 +151,6 @@ class _Minors(Constraint):
                     yield [[row[j] for j in columns] for row in rows]
 
     def evaluate(self, values: Any) -> tuple[Fraction, ...]:
-        from flint import fmpz_mat
-
         if self._count() > MAX_MINORS:
             raise TooLargeError(f"{self} has more minors than the limit of {MAX_MINORS:,}")
         margin = self.space.margin(values, self.vertices)
@@ -156,8 +161,6 @@ class _Minors(Constraint):
 
     @property
     def polynomials(self) -> tuple["Polynomial", ...]:
-        from algstat.algebra.matrices import PolynomialMatrix
-
         summed = 1
         if isinstance(self.space, TableSpace):
             summed = math.prod(self.space.sizes) // math.prod(self._shape())
@@ -199,7 +202,8 @@ class Independence(_Minors):
         return str(self.statement)
 
     def to_latex(self) -> str:
-        return self.statement.to_latex()
+        a, b, given = map(self._latex, self._sets)
+        return rf"{a} \perp\!\!\!\perp {b}" + (rf" \mid {given}" if given else "")
 
 
 @dataclass(frozen=True, repr=False)
@@ -225,16 +229,14 @@ class RankConstraint(_Minors):
         return self.rank + 1
 
     def __str__(self) -> str:
-        rows, columns, given = (", ".join(self._ordered(s)) for s in self._sets)
+        rows, columns, given = map(listing, self._sets)
         if self.kind == "trek":
             return f"the covariances of {rows} with {columns} have rank at most {self.rank}"
         within = f", at each value of {given}" if given else ""
         return f"the table of {rows} by {columns} has rank at most {self.rank}{within}"
 
     def to_latex(self) -> str:
-        from algstat.graphs.statements import latex_name
-
-        rows, columns, given = (", ".join(map(latex_name, self._ordered(s))) for s in self._sets)
+        rows, columns, given = map(self._latex, self._sets)
         matrix = rf"\Sigma[{rows};\ {columns}]"
         if self.kind == "flattening":
             matrix = rf"p({rows};\ {columns}" + (rf" \mid {given})" if given else ")")

@@ -1,11 +1,11 @@
 """Graphical models of discrete variables: sets of probability tables."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph
+from algstat.graphs.states import States, observed_states
 from algstat.models.model import GraphicalModel
 
 if TYPE_CHECKING:
@@ -31,12 +31,7 @@ class DiscreteModel(GraphicalModel):
     Garcia, Stillman and Sturmfels (2005), Algebraic geometry of Bayesian networks.
     """
 
-    def __init__(
-        self,
-        graph: Graph | str,
-        states: int | Mapping[Any, int] | None = None,
-        markov: str = "nested",
-    ) -> None:
+    def __init__(self, graph: Graph | str, states: States = None, markov: str = "nested") -> None:
         super().__init__(graph)
         if markov not in ("nested", "ordinary"):
             raise AlgstatError(f'markov must be "nested" or "ordinary", got {markov!r}')
@@ -79,22 +74,12 @@ class DiscreteModel(GraphicalModel):
         return "\n".join(lines)
 
 
-def _declared_states(graph: Graph, states: Any) -> dict[str, int]:
+def _declared_states(graph: Graph, states: States) -> dict[str, int]:
     if states is not None and not isinstance(states, Mapping):
-        return dict.fromkeys(graph.observed, _size(states, "a variable"))
-    declared = {v: k for v, k in graph.states.items() if v in graph.observed}
-    for name, size in (states or {}).items():
-        (v,) = graph.vertex_set([name])
-        declared[v] = _size(size, f"vertex {v}")
-    return declared
-
-
-def _size(size: Any, owner: str) -> int:
-    if not isinstance(size, Integral):
-        raise AlgstatError(f"{owner} needs a whole number of states, got {size!r}")
-    if int(size) < 2:
-        raise AlgstatError(f"{owner} needs at least 2 states, got {size}")
-    return int(size)
+        return observed_states(graph, states)
+    stated = graph.vertex_set(list(states or ())) | (graph.states.keys() - graph.latent)
+    sizes = observed_states(graph.replace(latent=()), states)
+    return {v: k for v, k in sizes.items() if v in stated}
 
 
 def _family(graph: Graph, states: dict[str, int], markov: str) -> "Family":

@@ -40,14 +40,13 @@ class GaussianModel(GraphicalModel):
         self, rows: Iterable[Any] | None = None, columns: Iterable[Any] | None = None
     ) -> "PolynomialMatrix":
         """The submatrix Σ[rows, columns] of unknowns, with `.det()` and `.minors(k)`."""
-        rows = self.observed if rows is None else rows
-        return self.ring.sigma(rows, self.observed if columns is None else columns)
+        return self.ring.sigma(rows, columns)
 
     def identifiability(self) -> "Identifiability":
         """Whether Σ determines the arrows' coefficients, by the half-trek criterion, and how."""
-        from algstat.models.identifiability import identifiability
+        from algstat.models.identifiability import Identifiability
 
-        return identifiability(self.graph)
+        return Identifiability(self.graph)
 
     def _arguments(self) -> tuple[Any, ...]:
         return (self.graph,)
@@ -60,14 +59,12 @@ class GaussianModel(GraphicalModel):
 
 def _family(graph: Graph) -> "GaussianFamily":
     from algstat.models.families.gaussian_dag import GaussianDagFamily
-    from algstat.models.families.gaussian_latent import GaussianLatentFamily
     from algstat.models.families.gaussian_mixed import GaussianMixedFamily
     from algstat.models.families.gaussian_undirected import GaussianUndirectedFamily
 
-    if graph.latent:
-        return GaussianLatentFamily(graph)
-    if not graph.bidirected and not graph.undirected and graph.is_acyclic():
-        return GaussianDagFamily(graph)
-    if not graph.bidirected and not graph.directed:
-        return GaussianUndirectedFamily(graph)
+    if not graph.latent and not graph.bidirected:
+        if not graph.undirected and graph.is_acyclic:
+            return GaussianDagFamily(graph)
+        if not graph.directed:
+            return GaussianUndirectedFamily(graph)
     return GaussianMixedFamily(graph)

@@ -3,25 +3,20 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from algstat.algebra.rationals import exact, fraction
 from algstat.errors import AlgstatError
-
-if TYPE_CHECKING:
-    from algstat.ideals.rings import CovarianceRing, TableRing
+from algstat.ideals.rings import CovarianceRing, TableRing, covariance_ring, table_ring
 
 
 def _exact(values: Any) -> np.ndarray:
-    try:
-        array = np.asarray(values, dtype=object)
-        numbers = [x if isinstance(x, Fraction) else Fraction(str(x)) for x in array.flat]
-    except (ValueError, ZeroDivisionError) as error:
-        raise AlgstatError(f"values must be an array of finite numbers: {error}") from None
-    return np.array(numbers, dtype=object).reshape(array.shape)
+    array = np.asarray(values, dtype=object)
+    return np.array([fraction(exact(x)) for x in array.flat], dtype=object).reshape(array.shape)
 
 
 @dataclass(frozen=True, init=False)
@@ -39,10 +34,8 @@ class TableSpace:
     def states(self) -> dict[str, int]:
         return dict(zip(self.vertices, self.sizes, strict=True))
 
-    @property
-    def ring(self) -> "TableRing":
-        from algstat.ideals.rings import table_ring
-
+    @cached_property
+    def ring(self) -> TableRing:
         return table_ring(self.states)
 
     def shape(self, vertices: Sequence[str]) -> tuple[int, ...]:
@@ -80,10 +73,8 @@ class CovarianceSpace:
 
     vertices: tuple[str, ...]
 
-    @property
-    def ring(self) -> "CovarianceRing":
-        from algstat.ideals.rings import covariance_ring
-
+    @cached_property
+    def ring(self) -> CovarianceRing:
         return covariance_ring(self.vertices)
 
     def margin(self, values: Any, vertices: Sequence[str]) -> np.ndarray:

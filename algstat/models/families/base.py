@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from algstat.ideals.rings import TableRing
     from algstat.models.constraints import Constraints
 
+PRIME = 2**61 - 1  # a rank of degree d drops at a random point with probability at most d / PRIME
+
 
 class Family(ABC):
     """The mathematics behind a model. The model has checked every argument."""

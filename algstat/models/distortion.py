@@ -1,0 +1,128 @@
+"""How hiding and selecting distort the dependences of a generating DAG.
+
+Wermuth and Cox (2008), Distortion of effects caused by indirect confounding; Wermuth (2011),
+Probability distributions with summary graph structure.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from algstat.algebra.matrices import PolynomialMatrix
+from algstat.errors import AlgstatError
+from algstat.graphs.edges import shortest_path
+from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.names import Vertex, Vertices, quote, require_disjoint, vertex_name
+from algstat.graphs.separation import anterior
+from algstat.graphs.stable import hidden_sets, summary_graph
+from algstat.models.gaussian import GaussianModel
+
+__all__ = ["Distortion", "distortions", "regression_coefficient"]
+
+_WORDS = {
+    "direct": "is directly confounded by",
+    "indirect": "is indirectly confounded by",
+    "merged": "is merged with other paths, which give another",
+    "selection": "is distorted by selection on a descendant of its head, and becomes",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Distortion:
+    """One reason why the arrow `tail` -> `head` does not keep its coefficient.
+
+    `kind` is "direct", "indirect", "merged" or "selection"; `path` shows it in the summary graph.
+    """
+
+    tail: str
+    head: str
+    kind: str
+    path: str
+
+    def __repr__(self) -> str:
+        return f"{quote(self.tail)} -> {quote(self.head)} {_WORDS[self.kind]} {self.path}"
+
+
+def distortions(g: Graph, marginalize: Vertices = (), condition: Vertices = ()) -> list[Distortion]:
+    """The distorted arrows of a DAG, among the vertices left by marginalizing and conditioning.
+
+    An arrow that is not listed keeps its coefficient when its head is regressed on its ancestors
+    in the summary graph. Confounding is direct if a bidirected edge doubles the arrow, and
+    indirect if a path of colliders, all ancestors of the head, joins its ends.
+
+    >>> distortions(Graph("1 -> 2 -> 3 -> 4, 1 -> 4, 2 <- u -> 4"), marginalize="u")
+    [1 -> 4 is indirectly confounded by 1 -> 2 <-> 4]
+    """
+    require_graph(g)
+    if g.undirected or g.bidirected:
+        raise AlgstatError("distortions needs a generating DAG: this graph has other edges too")
+    g.topological_order()
+    summary = summary_graph(g, marginalize, condition)
+    hidden, given = hidden_sets(g, marginalize, condition)
+    selected, found = g.ancestors(given), []
+    for tail, head in g.subgraph(summary.vertices).edges("directed"):
+        paths = {}
+        if head in selected:
+            paths["selection"] = f"{quote(tail)} -- {quote(head)}"
+        else:
+            if tail in summary.siblings(head):
+                paths["direct"] = f"{quote(tail)} <-> {quote(head)}"
+            if path := _collider_path(summary, tail, head):
+                paths["indirect"] = path
+            if hidden.intersection(g.parents_of[head]):
+                others = summary_graph(g.replace(directed=g.directed - {(tail, head)}), hidden, given)
+                if (tail, head) in others.directed:
+                    paths["merged"] = f"{quote(tail)} -> {quote(head)}"
+        found += [Distortion(tail, head, kind, path) for kind, path in paths.items()]
+    return found
+
+
+def _collider_path(summary: Graph, tail: str, head: str) -> str | None:
+    """A shortest path of two or more edges whose inner vertices are colliders above `head`."""
+    inner = summary.ancestors(head) - {tail}
+    steps = {v: summary.ordered(summary.siblings(v) & inner) for v in inner}
+    children = summary.children(tail)
+    starts = summary.ordered((children | summary.siblings(tail)) & inner - {head})
+    if path := shortest_path(starts, head, steps):
+        first = " -> " if path[0] in children else " <-> "
+        return quote(tail) + first + " <-> ".join(map(quote, path))
+    return None
+
+
+def regression_coefficient(
+    g: Graph,
+    response: Vertex,
+    regressor: Vertex,
+    given: Vertices | None = None,
+    *,
+    marginalize: Vertices = (),
+    condition: Vertices = (),
+) -> Any:
+    """The slope of `response` on `regressor`, as a function of the Gaussian parameters of `g`.
+
+    The other regressors are `given`, and the vertices conditioned on. By default `given` is all
+    that is anterior to `response` in the summary graph. `l_u_v` is the coefficient of u -> v, and
+    `w_v_v` the variance of v's error.
+
+    >>> g = Graph("3 -> 2 -> 1, 3 -> 1")
+    >>> regression_coefficient(g, 1, 2)
+    l_2_1
+    >>> regression_coefficient(g, 1, 2, marginalize=3)
+    (l_2_1*l_3_2^2*w_3_3 + l_3_1*l_3_2*w_3_3 + l_2_1*w_2_2)/(l_3_2^2*w_3_3 + w_2_2)
+    """
+    hidden, selected = hidden_sets(g, marginalize, condition)
+    y, x = vertex_name(response), vertex_name(regressor)
+    others = g.vertex_set(() if given is None else given) - selected
+    sides = {"response": g.vertex_set(y), "regressor": g.vertex_set(x), "given": others}
+    require_disjoint(**sides, marginalize=hidden, condition=selected)
+    if given is None:
+        others = anterior(summary_graph(g, hidden, selected), [y]) - {x, y}
+    rest = g.ordered(others | selected)
+    model = GaussianModel(g.replace(latent=set(g.vertices) - {x, y, *rest}, selected=()))
+    sigma = dict(zip(model.ring.variables, model.parametrization().images, strict=True))
+    rows = [[sigma[s] for s in row] for row in model.sigma([x, *rest], [y, x, *rest]).rows]
+    for row in rows:  # scaling a row changes both determinants alike
+        for j in range(len(row)):
+            scale = getattr(row[j], "denominator", 1)
+            row[:] = [f * scale for f in row]
+    matrix, span = PolynomialMatrix(rows), range(len(rows))
+    return matrix.minor(span, [0, *range(2, len(rows) + 1)]) / matrix.minor(span, [j + 1 for j in span])

@@ -1,0 +1,169 @@
+"""Linear structural equations: the parameters, points and dimension of any Gaussian model."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpq_mat, nmod_mat
+
+from algstat.algebra.maps import RationalMap
+from algstat.algebra.rationals import fraction
+from algstat.algebra.ring import Ring
+from algstat.errors import AlgstatError
+from algstat.graphs.edges import all_pairs
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import quote
+from algstat.ideals.rings import CovarianceRing, covariance_ring
+from algstat.models.families.base import PRIME, Family
+from algstat.models.families.trek_rule import covariances
+from algstat.models.spaces import CovarianceSpace
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+
+
+class Parameter(NamedTuple):
+    """The entry [u, v] of Λ ("l"), of Ω ("w"), or of the concentration matrix K ("k")."""
+
+    matrix: str
+    u: str
+    v: str
+
+
+def bidirected_pairs(g: Graph) -> list[tuple[str, str]]:
+    """The pairs with an entry in Ω: a hyper-edge has one for each two of its members."""
+    return list(dict.fromkeys(all_pairs(g.edges("bidirected"))))
+
+
+class GaussianFamily(Family):
+    """Σ = (I − Λ)⁻ᵀ Ω (I − Λ)⁻¹ on the observed vertices, with Ω = K⁻¹ where there are lines."""
+
+    def __init__(self, graph: Graph) -> None:
+        for v in graph.vertices:
+            if graph.neighbours_of[v] and (graph.parents_of[v] or graph.bidirected_at[v]):
+                raise AlgstatError(
+                    f"in a Gaussian model no arrowhead may meet a line, but one meets "
+                    f"{quote(v)} -- {quote(graph.neighbours_of[v][0])} at {quote(v)}"
+                )
+        self.graph = graph
+        self.space = CovarianceSpace(graph.observed)
+
+    @property
+    def ring(self) -> CovarianceRing:
+        return self.space.ring
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        g = self.graph
+        return (
+            *(Parameter("l", *edge) for edge in g.edges("directed")),
+            *(Parameter("k" if g.neighbours_of[v] else "w", v, v) for v in g.vertices),
+            *(Parameter("w", *pair) for pair in bidirected_pairs(g)),
+            *(Parameter("k", *edge) for edge in g.edges("undirected")),
+        )
+
+    def parametrization(self) -> RationalMap:
+        g, target = self.graph, self.ring
+        label = dict(zip(g.vertices, covariance_ring(g.vertices).labels, strict=True))
+        source = Ring(f"{matrix}_{label[u]}_{label[v]}" for matrix, u, v in self.parameters)
+        entries: dict[str, dict] = {"l": {}, "w": {}, "k": {}}
+        for (matrix, u, v), x in zip(self.parameters, source.variables, strict=True):
+            entries[matrix][u, v] = x
+        return RationalMap(source, target, covariances(g, source, *entries.values()))
+
+    def dimension(self) -> int:
+        """The rank of the Jacobian, which is never expanded.
+
+        With at most one edge between two vertices and no latent, the rank is full: Améndola,
+        Dettling, Drton, Onori and Wu (2020), Structure learning for cyclic linear causal models.
+        """
+        pairs = {frozenset(parameter[1:]) for parameter in self.parameters}
+        if len(pairs) == len(self.parameters) and not self.graph.latent:
+            return len(pairs)
+        return self._jacobian_rank
+
+    @cached_property
+    def _jacobian_rank(self) -> int:
+        """The rank for random quadratic forms tᵀΣt, at a random point modulo a prime.
+
+        Each partial derivative of Σ is a symmetrized product of two rows of Σ or of (I − Λ)⁻¹.
+        """
+        g, rng = self.graph, random.Random(len(self.parameters))
+        values = {parameter: rng.randrange(1, PRIME) for parameter in self.parameters}
+        effects, sigma = self._solve(values, lambda rows: nmod_mat(rows, PRIME))
+        count = min(len(values), math.comb(len(g.observed) + 1, 2))
+        forms = [
+            [0 if v in g.latent else rng.randrange(PRIME) for _ in range(count)] for v in g.vertices
+        ]
+        E, S = (np.array((m * nmod_mat(forms, PRIME)).tolist()) for m in (effects, sigma))
+        factors = {"l": (S, E), "w": (E, E), "k": (S, S)}
+        at = g.position
+        rows = [(factors[m][0][at[u]] * factors[m][1][at[v]]).tolist() for m, u, v in values]
+        return nmod_mat(rows, PRIME).rank()
+
+    def sample_parameters(self, seed: int) -> dict[Parameter, fmpq]:
+        """Effects of moderate size that are stable on cycles; Ω and K diagonally dominant."""
+        g, rng = self.graph, random.Random(seed)
+        values, load = {}, dict.fromkeys(g.vertices, fmpq(0))
+        for parameter in sorted(self.parameters, key=lambda p: p.u == p.v):
+            matrix, u, v = parameter
+            size = fmpq(rng.randint(3000, 9000), 10_000)
+            if u == v:
+                values[parameter] = load[v] + size
+                continue
+            if matrix == "l":
+                parents = len(g.parents_of[v])
+                size /= math.isqrt(parents) if g.is_acyclic else parents
+            else:
+                load[u] += size
+                load[v] += size
+            values[parameter] = rng.choice((-1, 1)) * size
+        return values
+
+    def sample_point(self, seed: int) -> tuple[Fraction, ...]:
+        _, sigma = self._solve(self.sample_parameters(seed), fmpq_mat)
+        return tuple(fraction(sigma[i, j]) for i, j in self._coordinates())
+
+    def simulate(self, n: int, seed: int) -> np.ndarray:
+        values = {parameter: float(x) for parameter, x in self.sample_parameters(seed).items()}
+        system, omega, concentration = map(np.array, self._matrices(values))
+        scale = np.linalg.cholesky(omega @ np.linalg.inv(concentration))
+        loadings = np.linalg.solve(system.T, scale)
+        noise = np.random.default_rng(seed).standard_normal((n, len(system)))
+        return noise @ loadings[[self.graph.position[v] for v in self.graph.observed]].T
+
+    def vanishing_ideal(
+        self, max_degree: int | None = None, timeout: float | None = None
+    ) -> "Ideal":
+        from algstat.algebra.ideal import Ideal
+
+        ring = self.ring
+        if self.dimension() == len(ring):
+            return Ideal.from_minimal_generators((), ring, dimension=len(ring))
+        return super().vanishing_ideal(max_degree, timeout)
+
+    def _coordinates(self) -> Iterator[tuple[int, int]]:
+        g = self.graph
+        return combinations_with_replacement([g.position[v] for v in g.observed], 2)
+
+    def _matrices(self, values: Mapping[Parameter, Any]) -> list[list[list[Any]]]:
+        """I − Λ, Ω and K. The last two are filled up with the identity, so the errors have ΩK⁻¹."""
+        at = self.graph.position
+        matrices = {name: np.identity(len(at), dtype=int).tolist() for name in "lwk"}
+        for (name, u, v), x in values.items():
+            if name == "l":
+                matrices[name][at[u]][at[v]] = -x
+            else:
+                matrices[name][at[u]][at[v]] = matrices[name][at[v]][at[u]] = x
+        return list(matrices.values())
+
+    def _solve(self, values: Mapping[Parameter, Any], matrix: Callable) -> tuple[Any, Any]:
+        """The total effects (I − Λ)⁻¹ and the covariances of all vertices, as flint matrices."""
+        system, omega, concentration = map(matrix, self._matrices(values))
+        effects = system.inv()
+        return effects, effects.transpose() * omega * concentration.inv() * effects

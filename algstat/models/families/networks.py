@@ -1,0 +1,107 @@
+"""Conditional probability tables along a DAG: what observed and hidden networks share."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from algstat.algebra.expansion import require_room
+from algstat.algebra.maps import RationalMap
+from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.ring import Ring
+from algstat.errors import TooLargeError
+from algstat.graphs.graph import Graph
+from algstat.models.families.base import TableFamily
+from algstat.models.families.factors import MAX_CELLS, Factor, sum_product
+
+
+class NetworkFamily(TableFamily):
+    """p(x) = Σ_h ∏_v θ_v(x_v | x_pa(v)), summed over the states h of the latent vertices."""
+
+    def __init__(self, graph: Graph, states: Mapping[str, int]) -> None:
+        super().__init__({v: states[v] for v in graph.observed})
+        self.graph = graph.subgraph(graph.ancestors(graph.observed))  # other latents sum to 1
+        self.sizes = dict(states)
+
+    def shape(self, v: str) -> tuple[int, ...]:
+        """The shape of θ_v: an axis for each parent, then one for v."""
+        return tuple(self.sizes[u] for u in (*self.graph.parents_of[v], v))
+
+    def free_parameters(self, v: str) -> int:
+        return math.prod(self.shape(v)[:-1]) * (self.sizes[v] - 1)
+
+    def parametrization(self) -> RationalMap:
+        """`t` is the total, and `q2_0_1_0` is θ(0 | 1, 0) of the second vertex of the graph."""
+        g, target = self.graph, self.ring
+
+        def name(v: str, row: Sequence[int], state: int) -> str:
+            return "_".join(map(str, (f"q{g.position[v] + 1}", state, *row)))
+
+        # A last state is 1 less the others, so a vertex with k states gives 2k − 1 terms.
+        terms = math.prod(2 * self.sizes[v] - 1 for v in g.vertices)
+        require_room("this parametrization", terms, 0, sum(map(self.free_parameters, g.vertices)))
+        free = [
+            (v, r, s) for v in g.vertices for r in self._rows(v) for s in range(self.sizes[v] - 1)
+        ]
+        source = Ring(["t", *(name(*entry) for entry in free)])
+
+        def conditional(v: str, row: Sequence[int]) -> list[Any]:
+            indices = (source.index(name(v, row, s)) for s in range(self.sizes[v] - 1))
+            head = [source.variables[i].flint for i in indices]
+            return [*head, 1 - sum(head)]
+
+        total = source.variables[0].flint
+        cells = self._table(conditional)
+        return RationalMap(source, target, [Polynomial(source, total * f) for f in cells])
+
+    def sample_point(self, seed: int) -> tuple[Fraction, ...]:
+        return tuple(self._table(self._sampler(seed)))
+
+    def simulate(self, n: int, seed: int) -> np.ndarray:
+        factors = dict(zip(self.graph.vertices, self.factors(self._sampler(seed)), strict=True))
+        rng, cases = np.random.default_rng(seed), dict[str, np.ndarray]()
+        for v in self.graph.topological_order():
+            bounds = factors[v].values.astype(float).cumsum(axis=-1)[..., :-1]
+            bounds = bounds[tuple(cases[u] for u in self.graph.parents_of[v])]
+            cases[v] = (rng.random((n, 1)) >= bounds).sum(axis=1)
+        return np.column_stack([cases[v] for v in self.graph.observed])
+
+    def factors(
+        self,
+        conditional: Callable[[str, Sequence[int]], list[Any]],
+        vertices: Sequence[str] | None = None,
+    ) -> list[Factor]:
+        """The tables θ_v, from the law `conditional(v, states of its parents)`."""
+        return [
+            Factor(
+                (*self.graph.parents_of[v], v),
+                np.array([conditional(v, row) for row in self._rows(v)], object).reshape(
+                    self.shape(v)
+                ),
+            )
+            for v in vertices or self.graph.vertices
+        ]
+
+    def _rows(self, v: str) -> Iterator[tuple[int, ...]]:
+        if math.prod(self.shape(v)) > MAX_CELLS:
+            raise TooLargeError(
+                f"the table of {v} given its parents passes the limit of {MAX_CELLS:,} cells"
+            )
+        return product(*map(range, self.shape(v)[:-1]))
+
+    def _table(self, conditional: Callable[[str, Sequence[int]], list[Any]]) -> list[Any]:
+        return sum_product(self.factors(conditional), self.graph.observed).ravel().tolist()
+
+    def _sampler(self, seed: int) -> Callable[[str, Sequence[int]], list[Any]]:
+        rng = random.Random(seed)
+
+        def conditional(v: str, row: Sequence[int]) -> list[Fraction]:
+            weights = [rng.randint(30, 100) ** 2 for _ in range(self.sizes[v])]
+            total = sum(weights)
+            return [Fraction(weight, total) for weight in weights]
+
+        return conditional
