@@ -12,9 +12,9 @@ from itertools import combinations
 
 from algstat.errors import AlgstatError
 from algstat.graphs.bitsets import Bitsets, spread
+from algstat.graphs.districts import districts_within
 from algstat.graphs.edges import shortest_path
 from algstat.graphs.graph import Graph, require_graph
-from algstat.graphs.heads import districts_within
 from algstat.graphs.names import chain, quote
 from algstat.graphs.ribbons import find_ribbon
 

@@ -10,8 +10,8 @@ from itertools import combinations
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, bits
 from algstat.graphs.classes import is_maximal, is_summary
+from algstat.graphs.districts import Heads
 from algstat.graphs.graph import Graph, refuse_fixed
-from algstat.graphs.heads import Heads
 from algstat.graphs.names import chain
 from algstat.graphs.separation import anterior, connected, require_separation_defined
 from algstat.graphs.stable import summary_graph
