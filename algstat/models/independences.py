@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from algstat.graphs.heads import district_within, districts_within
+from algstat.graphs.districts import district_within, districts_within
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
 from algstat.graphs.separation import separator

@@ -115,7 +115,9 @@ class GraphicalModel(Model):
         return type(self), self._arguments()
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._arguments() == other._arguments()
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        return (self.observed, self._arguments()) == (other.observed, other._arguments())
 
     def __hash__(self) -> int:
         return hash(self.graph)

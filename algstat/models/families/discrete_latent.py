@@ -8,12 +8,14 @@ from itertools import combinations, product
 import numpy as np
 from flint import nmod_mat
 
-from algstat.graphs.heads import districts_within
+from algstat.algebra.stages import Stage
+from algstat.graphs.districts import districts_within
 from algstat.graphs.mdags import latent_projection
 from algstat.graphs.separation import connected, is_separated
 from algstat.models.constraints import Constraints, Independence, RankConstraint
 from algstat.models.families.base import PRIME
 from algstat.models.families.factors import Factor, derivatives
+from algstat.models.families.nested import NestedFamily
 from algstat.models.families.networks import NetworkFamily
 from algstat.models.independences import independences
 
@@ -61,6 +63,11 @@ class FiniteLatentFamily(NetworkFamily):
         slopes = derivatives(self.factors(conditional, part) + forms, [TRIAL], PRIME)
         free = [(d[..., :-1] - d[..., -1:]).reshape(trials, -1) for d in slopes[: len(part)]]
         return nmod_mat(np.hstack(free).tolist(), PRIME).rank()
+
+    def stages(self) -> list[Stage] | None:
+        """Those of the nested model, which holds this one, if it has no greater dimension."""
+        nested = NestedFamily(latent_projection(self.graph), self.states, "nested")
+        return nested.stages() if nested.dimension() == self.dimension() else None
 
     def constraints(self) -> Constraints:
         statements = independences(latent_projection(self.graph))
