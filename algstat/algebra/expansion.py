@@ -12,7 +12,8 @@ from algstat.errors import TooLargeError
 
 MAX_EXPANDED_BYTES = 2**30
 MAX_EXPONENT = 2**62
-_FEW_TERMS = 10_000  # a product of this many terms is small, whatever they are
+MAX_COEFFICIENT_BITS = 2**24
+_FEW_TERMS = 1000  # not worth a closer count
 
 
 def total(terms: Iterable[fmpq_mpoly], context: fmpq_mpoly_ctx) -> fmpq_mpoly:
@@ -28,15 +29,39 @@ def total(terms: Iterable[fmpq_mpoly], context: fmpq_mpoly_ctx) -> fmpq_mpoly:
 def product(f: fmpq_mpoly, g: fmpq_mpoly) -> fmpq_mpoly:
     """f·g, unless it could pass `MAX_EXPANDED_BYTES`."""
     terms = len(f) * len(g)
-    if terms > _FEW_TERMS and min(len(f), len(g)) > 1:
+    if terms > _FEW_TERMS:
         degrees = [int(a + b) for a, b in zip(f.degrees(), g.degrees(), strict=True)]
         terms = min(terms, _monomials(degrees, int(f.total_degree() + g.total_degree())))
-        require_room("this product", terms, _bits(f) + _bits(g), len(degrees))
+    if terms > 1:
+        require_room("this product", terms, _bits(f) + _bits(g), f.context().nvars())
     return f * g
 
 
 def power(f: fmpq_mpoly, exponent: int) -> fmpq_mpoly:
     """f to a non-negative power, unless it could pass `MAX_EXPANDED_BYTES`."""
+    _require_room_for_power(f, exponent)
+    return f**exponent
+
+
+def composed(f: fmpq_mpoly, images: list[fmpq_mpoly]) -> fmpq_mpoly:
+    """f with `images` for its variables, unless one of the powers in it is too large."""
+    for degree, image in zip(f.degrees(), images, strict=True):
+        _require_room_for_power(image, int(degree))
+    return f.compose(*images)
+
+
+def require_room(what: str, terms: int, bits: float, variables: int) -> None:
+    """Refuse `terms` terms with coefficients of `bits` bits; an exponent takes a byte."""
+    if bits > MAX_COEFFICIENT_BITS:
+        raise TooLargeError(f"{what} passes the limit of {MAX_COEFFICIENT_BITS:,} bits a number")
+    if min(terms, MAX_EXPANDED_BYTES) * (bits / 8 + variables + 8) > MAX_EXPANDED_BYTES:
+        raise TooLargeError(
+            f"{what} is too large to expand: it could pass the limit of "
+            f"{MAX_EXPANDED_BYTES / 2**30:g} GB"
+        )
+
+
+def _require_room_for_power(f: fmpq_mpoly, exponent: int) -> None:
     if exponent * max(f.total_degree(), 1) > MAX_EXPONENT:
         raise TooLargeError("the degree of this power passes the limit of 2^62")
     if exponent > 1 and (len(f) > 1 or _bits(f)):
@@ -45,16 +70,6 @@ def power(f: fmpq_mpoly, exponent: int) -> fmpq_mpoly:
             _multisets(len(f) - 1, exponent), _monomials(degrees, exponent * int(f.total_degree()))
         )
         require_room("this power", terms, exponent * _bits(f), len(degrees))
-    return f**exponent
-
-
-def require_room(what: str, terms: int, bits: float, variables: int) -> None:
-    """Refuse `terms` terms with coefficients of `bits` bits; an exponent takes a byte."""
-    if min(terms, MAX_EXPANDED_BYTES) * (bits / 8 + variables + 8) > MAX_EXPANDED_BYTES:
-        raise TooLargeError(
-            f"{what} is too large to expand: it could pass the limit of "
-            f"{MAX_EXPANDED_BYTES / 2**30:g} GB"
-        )
 
 
 def _bits(f: fmpq_mpoly) -> float:

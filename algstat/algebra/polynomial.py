@@ -107,7 +107,7 @@ class Polynomial:
             constants: Any = {i: image.leading_coefficient() for i, image in images.items()}
             return Polynomial(ring, self._flint.subs(constants))
         point = [images.get(i, x.flint) for i, x in enumerate(ring.variables)]
-        return Polynomial(ring, self._flint.compose(*point))
+        return Polynomial(ring, expansion.composed(self._flint, point))
 
     def factor(self) -> "Factorization":
         """The constant, and the factors irreducible over the rationals with their multiplicities.
@@ -129,7 +129,7 @@ class Polynomial:
         return to_sympy(self)
 
     def to_latex(self) -> str:
-        return printing.latex(self._flint)
+        return " ".join(printing.latex_terms(self._flint))
 
     def _require_dense(self, action: str) -> None:
         if self._flint.total_degree() > MAX_DENSE_DEGREE:

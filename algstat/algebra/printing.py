@@ -59,11 +59,12 @@ def text(f: fmpq_mpoly) -> str:
     return spelled(f, text_name) if "__" in plain else plain
 
 
-def latex(f: fmpq_mpoly) -> str:
-    pieces = _FLINT_NAME.split(f.str())
+def latex_terms(f: fmpq_mpoly) -> list[str]:
+    """The terms of f in math mode, each with its sign."""
+    pieces = _FLINT_NAME.split(f.str().replace(" +", "\n+").replace(" -", "\n-"))
     pieces[0::2] = map(cache(_latex_between_names), pieces[0::2])
     pieces[1::2] = map(cache(lambda word: latex_name(flint_name_inverse(word))), pieces[1::2])
-    return "".join(pieces)
+    return "".join(pieces).split("\n")
 
 
 def _latex_between_names(piece: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from algstat.algebra import printing
-from algstat.algebra.expansion import total
+from algstat.algebra.expansion import require_room, total
 from algstat.algebra.parsing import parse
 from algstat.algebra.polynomial import Polynomial, RationalFunction, from_flint_text
 from algstat.algebra.rationals import NUMBER_TYPES, exact
@@ -57,6 +57,7 @@ class Ring:
 
     @cached_property
     def variables(self) -> tuple[Polynomial, ...]:
+        require_room("the list of all variables", len(self), 0, len(self))
         return tuple(Polynomial(self, x) for x in self.context.gens())
 
     @property

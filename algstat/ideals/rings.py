@@ -12,11 +12,12 @@ from typing import Any
 
 from flint import fmpq_mpoly
 
-from algstat.algebra.expansion import total
+from algstat.algebra.expansion import require_room, total
 from algstat.algebra.matrices import PolynomialMatrix
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import MAX_VARIABLES, Ring
 from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.names import listing, natural_key, vertex_names
 
 __all__ = ["covariance_ring", "table_ring"]
 
@@ -34,17 +35,16 @@ class VertexRing(Ring):
     def position(self, vertex: Any) -> int:
         """The place of a vertex among `vertices`."""
         if str(vertex) not in self._vertex_positions:
-            known = ", ".join(self.vertices)
-            raise AlgstatError(f"unknown vertex {vertex}: the ring has the vertices {known:.200}")
+            known = listing(self.vertices, 12)
+            raise AlgstatError(f"unknown vertex {vertex}: the ring has the vertices {known}")
         return self._vertex_positions[str(vertex)]
 
     def positions(self, vertices: Any) -> tuple[int, ...]:
         """The places of one vertex or of several. A set is put in the order of the ring."""
-        if isinstance(vertices, str) or not isinstance(vertices, Iterable):
-            return (self.position(vertices),)
+        names = vertex_names(vertices)
         if isinstance(vertices, set | frozenset):
-            return tuple(sorted(map(self.position, sorted(vertices, key=str))))
-        return tuple(map(self.position, vertices))
+            return tuple(sorted(map(self.position, sorted(names))))
+        return tuple(map(self.position, names))
 
 
 class CovarianceRing(VertexRing):
@@ -140,6 +140,7 @@ class TableRing(VertexRing):
         return self.offsets(set(range(len(self.vertices))) - positions)
 
     def _sum(self, first: int, offsets: list[int]) -> fmpq_mpoly:
+        require_room("this margin", len(offsets), 0, len(self))
         return total((self.context.gen(first + offset) for offset in offsets), self.context)
 
     def subscripted(self, letter: str, subscripts: tuple[str, ...]) -> int:
@@ -197,13 +198,11 @@ def table_ring(states: Mapping[Any, int] | Iterable[int]) -> TableRing:
 
 
 def _vertex_names(vertices: Any) -> tuple[str, ...]:
-    if isinstance(vertices, str) or not isinstance(vertices, Iterable):
-        vertices = [vertices]
-    names = tuple(map(str, vertices))
+    names = vertex_names(vertices)
     for name, count in Counter(names).items():
         if count > 1:
             raise AlgstatError(f"the vertex {name} is named twice")
-    return tuple(sorted(names)) if isinstance(vertices, set | frozenset) else names
+    return tuple(sorted(names, key=natural_key) if isinstance(vertices, set | frozenset) else names)
 
 
 def _require_size(variables: int, what: str) -> None:

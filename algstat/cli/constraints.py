@@ -1,0 +1,71 @@
+"""`algstat constraints`: the equations that a model imposes, as statements."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from algstat.cli import options, report
+from algstat.jobs import supervise
+
+if TYPE_CHECKING:
+    from algstat.graphs.graph import Graph
+    from algstat.models.constraints import Constraints
+    from algstat.models.model import GraphicalModel
+
+
+@click.command("constraints")
+@options.graph_argument
+@options.model_options
+@click.option("--expand", is_flag=True, help="Also write the polynomials of each constraint.")
+@options.timeout_option
+@options.format_option()
+@options.output_option
+def command(
+    graph: "Graph",
+    gaussian: bool,
+    states: options.States,
+    markov: str | None,
+    expand: bool,
+    timeout: float | None,
+    format: str,
+    output: str | None,
+) -> None:
+    """List the independences and other equations of a model.
+
+    GRAPH is text, such as "1 -> 2 -> 3 -> 4, 2 <-> 4", or a file. No Gröbner basis is computed, so
+    this reaches far larger graphs than `algstat ideal`.
+    """
+    model = options.build_model(graph, gaussian, states, markov)
+    answer = supervise("constraints", lambda: _written(model, format, expand), timeout=timeout)
+    options.emit(answer, output)
+
+
+def _written(model: "GraphicalModel", format: str, expand: bool) -> str:
+    constraints = model.constraints()
+    if format == "text":
+        return "\n".join(_lines(model, constraints, expand))
+    if format in ("json", "latex"):
+        from algstat.formats.documents import to_json, to_latex
+
+        return (to_json if format == "json" else to_latex)(constraints, expand=expand)
+    from algstat.formats.scripts.subject import equations_subject
+
+    return report.script(equations_subject(constraints, model.ring), format)
+
+
+def _lines(model: "GraphicalModel", constraints: "Constraints", expand: bool) -> Iterator[str]:
+    yield from report.model_lines(model)
+    if expand and constraints:
+        yield from report.variable_lines(model.ring)
+    yield ""
+    yield report.heading(report.counted(len(constraints), "constraint"))
+    for constraint in constraints:
+        yield f"  {constraint}  {report.aside(f'[{constraint.kind}, degree {constraint.degree}]')}"
+        if expand:
+            yield from (f"      {f}" for f in constraint.polynomials)
+    yield ""
+    if constraints.complete:
+        yield "The list is complete: it cuts the model out among the non-degenerate distributions."
+    else:
+        yield "The list may be incomplete: `algstat ideal` has the rest."

@@ -1,0 +1,44 @@
+"""`algstat dimension`: the number of free parameters of a model."""
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from algstat.cli import options
+from algstat.jobs import supervise
+
+if TYPE_CHECKING:
+    from algstat.graphs.graph import Graph
+
+
+@click.command("dimension")
+@options.graph_argument
+@options.model_options
+@options.timeout_option
+@options.format_option()
+@options.output_option
+def command(
+    graph: "Graph",
+    gaussian: bool,
+    states: options.States,
+    markov: str | None,
+    timeout: float | None,
+    format: str,
+    output: str | None,
+) -> None:
+    """Count the free parameters of a model.
+
+    GRAPH is text, such as "1 -> 2 -> 3", or a file. The dimension of a discrete model is taken
+    inside the probability simplex.
+    """
+    model = options.build_model(graph, gaussian, states, markov)
+    dimension = supervise("dimension", model.dimension, timeout=timeout)
+    forms = {
+        "text": str(dimension),
+        "json": json.dumps({"dimension": dimension}),
+        "latex": rf"\dim \mathcal{{M}} = {dimension}",
+        "macaulay2": f"modelDimension = {dimension};",
+        "singular": f"bigint modelDimension = {dimension};",
+    }
+    options.emit(forms[format], output)

@@ -1,0 +1,122 @@
+"""`algstat ideal`: the vanishing ideal of a model, or one of its Markov ideals."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from algstat.cli import options, report
+from algstat.errors import UnfinishedError
+from algstat.jobs import supervise
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+    from algstat.algebra.polynomial import Polynomial
+    from algstat.graphs.graph import Graph
+    from algstat.models.model import GraphicalModel
+
+UNFINISHED = "unfinished: only the generators found so far"
+
+
+@click.command("ideal")
+@options.graph_argument
+@options.model_options
+@click.option(
+    "--ci",
+    type=click.Choice(["global", "local", "ordered", "pairwise"]),
+    help="The ideal of these Markov statements, instead of the vanishing ideal.",
+)
+@click.option(
+    "--max-degree",
+    metavar="D",
+    type=click.IntRange(min=0),
+    help="Only the generators up to this degree.",
+)
+@options.timeout_option
+@options.format_option()
+@options.output_option
+def command(
+    graph: "Graph",
+    gaussian: bool,
+    states: options.States,
+    markov: str | None,
+    ci: str | None,
+    max_degree: int | None,
+    timeout: float | None,
+    format: str,
+    output: str | None,
+) -> None:
+    """Compute the vanishing ideal of a model.
+
+    GRAPH is text, such as "1 -> 2 -> 3", or a file. The text output also names the generators
+    that the global Markov ideal lacks. When time runs out, or on Ctrl-C, the generators found so
+    far are shown, and FILE is left as it was.
+    """
+    if ci and max_degree is not None:
+        raise click.UsageError("--max-degree is for the vanishing ideal; it cannot go with --ci")
+    model = options.build_model(graph, gaussian, states, markov)
+    deadline = time.monotonic() + (timeout or math.inf)
+    ideal = None
+    try:
+        if ci:
+            ideal = supervise("Markov ideal", lambda: model.ci_ideal(ci), timeout=timeout)
+        else:
+            ideal = model.vanishing_ideal(max_degree, timeout)
+        answer = supervise(
+            "codimension and degree",
+            lambda: _written(model, ideal, ci, format),
+            timeout=_left(deadline),
+        )
+    except (UnfinishedError, KeyboardInterrupt) as stop:
+        found = getattr(stop, "generators", ()) if ideal is None else ideal.generators
+        if found:
+            options.emit(_written_unfinished(model, found, format), None)
+        raise
+    if format != "text" or ci:
+        options.emit(answer, output)
+    elif output is None:
+        options.emit(answer, None)  # the comparison must not hold up the answer
+        options.emit(_comparison(model, ideal, deadline), None)
+    else:
+        options.emit(f"{answer}\n{_comparison(model, ideal, deadline)}", output)
+
+
+def _left(deadline: float) -> float:
+    """The seconds that remain, but always enough to write an answer down."""
+    return max(round(deadline - time.monotonic(), 1), 1.0)
+
+
+def _written(model: "GraphicalModel", ideal: "Ideal", ci: str | None, format: str) -> str:
+    from algstat.cli.ideal_text import ideal_lines
+    from algstat.formats.documents import to_json, to_latex
+
+    if format == "text":
+        return "\n".join(ideal_lines(model, ideal, ci))
+    if format in ("json", "latex"):
+        return to_json(ideal) if format == "json" else to_latex(ideal)
+    return report.script(ideal, format)
+
+
+def _written_unfinished(model: "GraphicalModel", found: Sequence["Polynomial"], format: str) -> str:
+    from algstat.cli.ideal_text import generator_lines
+    from algstat.formats.documents import dumps, generators_latex, generators_record
+    from algstat.formats.scripts.subject import Subject
+
+    if format == "text":
+        title = report.heading(UNFINISHED.capitalize())
+        return "\n".join(
+            [*report.model_lines(model), "", title, *generator_lines(found, model.ring)]
+        )
+    if format == "json":
+        return dumps(generators_record(found, model.ring) | {"unfinished": True})
+    if format == "latex":
+        return generators_latex(found, UNFINISHED)
+    return report.script(Subject(model.ring, (UNFINISHED,), tuple(found)), format)
+
+
+def _comparison(model: "GraphicalModel", ideal: "Ideal", deadline: float) -> str:
+    from algstat.cli.ideal_text import comparison_lines
+
+    return "\n".join(["", *comparison_lines(model, ideal, _left(deadline))])

@@ -1,0 +1,110 @@
+"""Ideals and constraints as JSON and as LaTeX."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from algstat.algebra import printing
+from algstat.algebra.ideal import Ideal
+from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.ring import Ring
+from algstat.errors import AlgstatError
+from algstat.ideals.rings import CovarianceRing
+from algstat.models.constraints import Constraint, Constraints
+
+__all__ = ["to_json", "to_latex"]
+
+TERMS_IN_A_ROW = 4
+
+
+def to_json(value: Ideal | Iterable[Constraint], *, expand: bool = False) -> str:
+    """An ideal with its invariants, or constraints (with `expand`, also their polynomials).
+
+    `Ring(data["variables"])` reads each of `data["generators"]` back.
+    """
+    if isinstance(value, Ideal):
+        return dumps(ideal_record(value))
+    constraints = _constraints(value)
+    complete = value.complete if isinstance(value, Constraints) else None
+    records = [_constraint_record(c, expand) for c in constraints]
+    return dumps({"complete": complete, "constraints": records})
+
+
+def to_latex(value: Any, *, expand: bool = False) -> str:
+    r"""An ideal, constraints, a polynomial, a matrix or a map, for math mode with amsmath.
+
+    >>> from algstat import GaussianModel
+    >>> print(to_latex(GaussianModel("1 -> 2 -> 3").constraints(), expand=True))
+    \begin{aligned}
+    & 1 \perp\!\!\!\perp 3 \mid 2 \\
+    &\quad s_{13} s_{22} - s_{12} s_{23} = 0
+    \end{aligned}
+    """
+    if isinstance(value, Ideal):
+        degree = value.truncated_at
+        note = None if degree is None else f"truncated at degree {degree}"
+        return generators_latex(value.generators, note)
+    if hasattr(value, "to_latex") and not isinstance(value, Constraints):
+        return value.to_latex()
+    rows = []
+    for constraint in _constraints(value):
+        rows.append(f"& {constraint.to_latex()}")
+        if expand:
+            rows += [rf"&\quad {_broken(f)} = 0" for f in constraint.polynomials]
+    if isinstance(value, Constraints) and not value.complete:
+        rows.append(r"& \text{(this list may be incomplete)}")
+    return printing.latex_aligned(rows or [r"& \text{no constraints}"])
+
+
+def ideal_record(ideal: Ideal) -> dict[str, Any]:
+    """What `to_json` writes of an ideal. A truncated one has no codimension and no degree."""
+    record = generators_record(ideal.generators, ideal.ring)
+    if all(f.is_homogeneous() for f in ideal.generators):
+        record["generators_by_degree"] = ideal.generators_by_degree()
+    if ideal.truncated_at is not None:
+        return record | {"truncated_at": ideal.truncated_at}
+    return record | {"codimension": ideal.codimension(), "degree": ideal.degree()}
+
+
+def generators_record(generators: Sequence[Polynomial], ring: Ring) -> dict[str, Any]:
+    """The record of an ideal whose invariants are not known."""
+    record: dict[str, Any] = {"variables": ring.names}
+    if isinstance(ring, CovarianceRing) and ring.labels != ring.vertices:
+        record["vertices"] = ring.vertices
+    record["generators"] = [str(f) for f in generators]
+    return record | dict.fromkeys(["generators_by_degree", "codimension", "degree"])
+
+
+def generators_latex(generators: Sequence[Polynomial], note: str | None = None) -> str:
+    rows = ", \\\\\n& ".join(map(_broken, generators)) or "0"
+    notes = [rf"& \text{{({note})}}"] if note else []
+    return printing.latex_aligned([rf"I = \langle\, & {rows} \,\rangle", *notes])
+
+
+def dumps(record: Any) -> str:
+    return json.dumps(record, indent=2)
+
+
+def _broken(f: Polynomial) -> str:
+    """A polynomial over as many rows as a page needs."""
+    terms = printing.latex_terms(f.flint)
+    rows = (" ".join(terms[i : i + TERMS_IN_A_ROW]) for i in range(0, len(terms), TERMS_IN_A_ROW))
+    return " \\\\\n&\\qquad {} ".join(rows)
+
+
+def _constraint_record(constraint: Constraint, expand: bool) -> dict[str, Any]:
+    record = {
+        "kind": constraint.kind,
+        "statement": str(constraint),
+        "vertices": constraint.vertices,
+        "degree": constraint.degree,
+    }
+    return record | ({"polynomials": [str(f) for f in constraint.polynomials]} if expand else {})
+
+
+def _constraints(value: Any) -> list[Constraint]:
+    items = list(value) if isinstance(value, Iterable) else [value]
+    for item in items:
+        if not isinstance(item, Constraint):
+            raise AlgstatError(f"expected an ideal or constraints, got {item!r:.80}")
+    return items

@@ -1,0 +1,1 @@
+"""Scripts for Macaulay2 and Singular."""
