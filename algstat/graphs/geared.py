@@ -1,0 +1,151 @@
+"""Geared graphs: mDAGs in which finite latents are as good as unrestricted ones.
+
+The hyper-edges must have an order in which each meets its predecessors inside one of them. A vertex
+belongs to the first hyper-edge that holds it, whose latent then lists the function by which the
+vertex responds to its parents and to the latents of its later hyper-edges.
+
+Evans (2018), Margins of discrete Bayesian networks.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.districts import Heads, VertexSet
+from algstat.graphs.graph import Graph
+from algstat.graphs.mdags import observed_mdag
+from algstat.graphs.names import Vertices, listing
+from algstat.graphs.states import States, observed_states
+
+__all__ = ["geared_order", "is_geared", "latent_sizes"]
+
+MAX_LATENT_BITS = 10_000  # a latent has at most 2^10000 states
+
+
+def is_geared(g: Graph) -> bool:
+    """Whether the hyper-edges form no cycle. A hyper-edge differs from its pairs here:
+
+    >>> is_geared(Graph("<->(1, 2, 3)")), is_geared(Graph("1 <-> 2 <-> 3 <-> 1"))
+    (True, False)
+    """
+    g = observed_mdag(g)
+    return all(_runs(g, _search(g, _edges(g, d)[0])) for d in Heads(g).districts)
+
+
+def geared_order(g: Graph, states: States = 2) -> tuple[VertexSet, ...]:
+    """An order of the hyper-edges that shows `g` to be geared. A lone vertex counts as one.
+
+    Each district starts from the hyper-edge that keeps its largest latent smallest.
+
+    >>> [sorted(edge) for edge in geared_order(Graph("1 <-> 2 <-> 3 <-> 4"))]
+    [['2', '3'], ['1', '2'], ['3', '4']]
+    """
+    mdag = observed_mdag(g)
+    sizes, order = observed_states(g, states), []
+    for district in Heads(mdag).districts:
+        orders = (_search(mdag, root) for root in _edges(mdag, district))
+        best = min(orders, key=lambda found: max(_bits(mdag, found, sizes).values()))
+        if not _runs(mdag, best):
+            raise AlgstatError(
+                f"the graph is not geared: the hyper-edges of {listing(district, 12)} form a cycle"
+            )
+        order += best
+    return tuple(order)
+
+
+def latent_sizes(
+    g: Graph, states: States = 2, order: Iterable[Vertices] | None = None
+) -> dict[VertexSet, int]:
+    """The number of states that each hyper-edge's latent needs, in a geared order.
+
+    >>> list(latent_sizes(Graph("2 -> 3, 1 -> 4, 1 <-> 2, 1 <-> 3, 2 <-> 4")).values())
+    [256, 4, 4]
+    """
+    mdag, sizes = observed_mdag(g), observed_states(g, states)
+    edges = geared_order(g, states) if order is None else _checked(mdag, order)
+    for edge, bits in _bits(mdag, edges, sizes).items():
+        if bits > MAX_LATENT_BITS:
+            estimate = f"about 2^{bits:.6g}" if bits < math.inf else "more than 2^(10^308)"
+            raise TooLargeError(
+                f"the latent of {listing(edge, 12)} would have {estimate} states; "
+                f"the limit is 2^{MAX_LATENT_BITS}"
+            )
+    found: dict[VertexSet, int] = {}
+    for edge, own in reversed(responders(mdag, edges).items()):
+        found[edge] = math.prod(
+            sizes[v]
+            ** math.prod(
+                [*map(sizes.__getitem__, mdag.parents_of[v]), *map(found.__getitem__, later)]
+            )
+            for v, later in own.items()
+        )
+    return {edge: found[edge] for edge in edges}
+
+
+def responders(g: Graph, order: Sequence[VertexSet]) -> dict[VertexSet, dict[str, list[VertexSet]]]:
+    """For each hyper-edge, the vertices that belong to it, with their later hyper-edges."""
+    found: dict[VertexSet, dict[str, list[VertexSet]]] = {}
+    seen: set[str] = set()
+    for edge in order:
+        own = g.ordered(edge - seen)
+        found[edge] = {v: [e for e in g.bidirected_at[v] if e != edge] for v in own}
+        seen |= edge
+    return found
+
+
+def _edges(g: Graph, district: VertexSet) -> list[VertexSet]:
+    held = (edge for v in g.ordered(district) for edge in g.bidirected_at[v])
+    return list(dict.fromkeys(held)) or [district]
+
+
+def _search(g: Graph, root: VertexSet) -> list[VertexSet]:
+    """Maximum cardinality search: it finds a geared order from any root, if there is one.
+
+    Tarjan and Yannakakis (1984), Simple linear-time algorithms to test chordality of graphs, test
+    acyclicity of hypergraphs, and selectively reduce acyclic hypergraphs.
+    """
+    order, seen, overlap = [], set[str](), Counter({root: 0})
+    while overlap:
+        edge = max(overlap, key=overlap.__getitem__)
+        order.append(edge)
+        overlap.update(e for v in g.ordered(edge - seen) for e in g.bidirected_at[v])
+        del overlap[edge]
+        seen |= edge
+    return order
+
+
+def _runs(g: Graph, order: Sequence[VertexSet]) -> bool:
+    """Whether each hyper-edge meets its predecessors inside one of them."""
+    earlier, seen = set[VertexSet](), set[str]()
+    for edge in order:
+        shared = edge & seen
+        if shared and not any(e in earlier and shared <= e for e in g.bidirected_at[min(shared)]):
+            return False
+        earlier.add(edge)
+        seen |= edge
+    return True
+
+
+def _checked(g: Graph, order: Iterable[Vertices]) -> tuple[VertexSet, ...]:
+    edges = [g.vertex_set(edge) for edge in order]
+    edges += (d for d in Heads(g).districts if len(d) == 1 and d not in edges)
+    if Counter(edges) != Counter(e for d in Heads(g).districts for e in _edges(g, d)):
+        raise AlgstatError("`order` must list each hyper-edge of the graph once")
+    if not _runs(g, edges):
+        raise AlgstatError("in `order`, each hyper-edge must meet its predecessors inside one")
+    return tuple(edges)
+
+
+def _bits(
+    g: Graph, order: Sequence[VertexSet], states: Mapping[str, int]
+) -> dict[VertexSet, float]:
+    """The binary logarithms of the sizes of the latents; these grow as a tower."""
+    bits: dict[VertexSet, float] = {}
+    for edge, own in reversed(responders(g, order).items()):
+        bits[edge] = 0
+        for v, later in own.items():
+            inputs = sum(math.log2(states[u]) for u in g.parents_of[v])
+            inputs += sum(bits.get(e, 0) for e in later)
+            bits[edge] += math.log2(states[v]) * (2**inputs if inputs < 1023 else math.inf)
+    return bits
