@@ -1,0 +1,231 @@
+"""Bounds on causal effects, by linear programs in the weights of response functions."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from algstat.algebra.linear_programs import independent_columns, minimize
+from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.graph import Graph
+from algstat.graphs.heads import district_within
+from algstat.graphs.names import listing, require_disjoint, vertex_name
+from algstat.jobs import checkpoint, supervise
+from algstat.models.cells import is_rounded, law, require_vertices
+from algstat.models.discrete import DiscreteModel
+from algstat.models.responses import ResponsePolytope, unrestricted_projection, with_instruments
+from algstat.models.spaces import TableSpace
+
+__all__ = ["EffectBounds", "effect_bounds"]
+
+MAX_CELLS = 2**16  # in the table of the vertices that matter
+
+Levels = Mapping[str, Sequence[Any]]
+Assignment = dict[str, int]
+
+
+@dataclass(frozen=True)
+class EffectBounds:
+    """`lower <= effect <= upper`, exactly. If `sharp`, both ends are attained.
+
+    It unpacks as the pair (lower, upper).
+    """
+
+    effect: str
+    lower: Fraction
+    upper: Fraction
+    sharp: bool
+
+    def __getitem__(self, end: int) -> Fraction:
+        return (self.lower, self.upper)[end]
+
+    def __len__(self) -> int:
+        return 2
+
+    def __repr__(self) -> str:
+        caveat = "" if self.sharp else " (valid, but perhaps not sharp)"
+        return f"{float(self.lower):.6f} <= {self.effect} <= {float(self.upper):.6f}{caveat}"
+
+
+def effect_bounds(
+    g: Graph | DiscreteModel | str, outcome: Any, do: Any, data: Any, versus: Any = None
+) -> EffectBounds:
+    """The range of P(outcome ‖ do) that the data leave, less P(outcome ‖ versus) if that is given.
+
+    `outcome`, `do` and `versus` map vertices to levels. The bare name of a binary vertex stands
+    for its second level, and as `do` it is compared with its first: the average causal effect.
+    `data` are as for `fit`, or an array of probabilities. Sampling error is not counted.
+
+    >>> counts = [[[74, 11514], [0, 0]], [[34, 2385], [12, 9663]]]
+    >>> g = Graph("Z -> X -> Y, X <-> Y", vertices=["Z", "X", "Y"])
+    >>> effect_bounds(g, "Y", do="X", data=counts)
+    -0.194623 <= P(Y=1 || X=1) - P(Y=1 || X=0) <= 0.005394
+
+    Balke and Pearl (1997), Bounds on treatment effects from studies with imperfect compliance.
+    """
+    model, levels, margin_of = _read(g, data)
+    event, treatment = _assignment(outcome, levels, "outcome"), _assignment(do, levels, "do")
+    arms = [treatment]
+    if versus is not None:
+        arms.append(_assignment(versus, levels, "versus", bare=0))
+    elif not isinstance(do, Mapping):
+        arms.append(dict.fromkeys(treatment, 0))
+    if arms[-1].keys() != treatment.keys():
+        raise AlgstatError(f"`versus` must set the same vertices as `do`: {listing(treatment)}")
+    require_disjoint(outcome=frozenset(event), do=frozenset(treatment))
+
+    def written(states: Assignment) -> str:
+        return ", ".join(f"{v}={levels[v][state]}" for v, state in states.items())
+
+    effect = " - ".join(f"P({written(event)} || {written(arm)})" for arm in arms)
+    graph, space = unrestricted_projection(model)
+    problem = _Problem(with_instruments(graph, keep=treatment), space, margin_of, event, arms)
+    return EffectBounds(effect, *supervise("effect bounds", problem.solve))
+
+
+def _read(g: Any, data: Any) -> tuple[DiscreteModel, Levels, Any]:
+    """The model with the states of the data, their levels, and a function that gives margins."""
+    model = g if isinstance(g, DiscreteModel) else DiscreteModel(g)
+    if hasattr(data, "keys") or isinstance(data, str | PathLike):
+        from algstat.inference.data import prepare
+
+        problem = prepare(model, data, None)
+
+        def counted(vertices: Sequence[str]) -> np.ndarray:
+            counts = problem.sample.margin(vertices)
+            return counts if (counts % 1).any() else counts.astype(np.int64)
+
+        return problem.model, problem.sample.levels, counted
+    table = np.asarray(data, dtype=object)
+    if table.ndim == len(model.observed):
+        states = dict(zip(model.observed, table.shape, strict=True)) | model.declared_states
+        model = DiscreteModel(model.graph, states, model.markov)
+    space = TableSpace({v: model.states[v] for v in model.observed})
+    exact, kind = law(space, table, model.observed), float if is_rounded(table) else object
+    levels = {v: range(k) for v, k in space.states.items()}
+    return model, levels, lambda vertices: space.margin(exact, vertices).astype(kind)
+
+
+def _assignment(given: Any, levels: Levels, role: str, bare: int = 1) -> Assignment:
+    sizes = {v: len(known) for v, known in levels.items()}
+    if not isinstance(given, Mapping):
+        require_vertices([v := vertex_name(given)], sizes)
+        if sizes[v] != 2:
+            raise AlgstatError(
+                f"{v} has {sizes[v]} levels, so `{role}` must choose one, as in "
+                f"{ {v: levels[v][0]} }"
+            )
+        return {v: bare}
+    chosen = {vertex_name(v): level for v, level in given.items()}
+    require_vertices(chosen, sizes)
+    if not chosen:
+        raise AlgstatError(f"`{role}` names no vertex")
+    for v, level in chosen.items():
+        if level not in levels[v]:
+            raise AlgstatError(f"{v} has the levels {list(levels[v])}, not {level!r}")
+    return {v: levels[v].index(level) for v, level in chosen.items()}
+
+
+class _Problem:
+    """P(v ‖ do) is a product over districts, and only those that `do` meets are unknown.
+
+    They get one latent between them, which makes the effect linear in its law.
+    """
+
+    def __init__(
+        self, g: Graph, space: TableSpace, margin_of: Any, event: Assignment, arms: list[Assignment]
+    ) -> None:
+        self.whole, self.event, self.arms = g, event, arms
+        self.states, self.margin_of = space.states, margin_of
+        self.treated = frozenset(arms[0])
+
+    def solve(self) -> tuple[Fraction, Fraction, bool]:
+        g = self.whole
+        members = self._districts(v for v in self.treated if g.bidirected_at[v])
+        while True:
+            graph = g.subgraph(g.ancestors([*members, *self.event, *self.treated]))
+            space = TableSpace({v: self.states[v] for v in graph.vertices})
+            if math.prod(space.sizes) > MAX_CELLS:
+                raise TooLargeError(
+                    f"the effect depends on {listing(graph.vertices, 12)}, whose table passes the "
+                    f"limit of {MAX_CELLS:,} cells"
+                )
+            values = self.margin_of(graph.vertices)
+            weights, unseen = self._weights(graph, law(space, values, graph.vertices), members)
+            if unseen is None:
+                break
+            members |= self._districts([unseen])
+        if not members:
+            return weights.sum(), weights.sum(), True
+        lower, upper = self._range(ResponsePolytope(graph, space, members), values, weights)
+        return lower, upper, lower == upper or members in g.bidirected or len(members) == 1
+
+    def _districts(self, vertices: Any) -> frozenset[str]:
+        g = self.whole
+        return frozenset().union(*(district_within(g, v, g.vertices) for v in vertices))
+
+    def _weights(
+        self, g: Graph, table: np.ndarray, members: frozenset[str]
+    ) -> tuple[np.ndarray, str | None]:
+        """Each cell's signed share of the effect, but for the factor of `members`.
+
+        Also a vertex, if any, whose law is needed where the data never show its parents' states.
+        """
+        state = dict(zip(g.vertices, np.indices(table.shape, sparse=True), strict=True))
+
+        def indicator(states: Assignment) -> np.ndarray:
+            return math.prod(
+                ((state[v] == x) * 1 for v, x in states.items()), start=np.ones_like(table)
+            )
+
+        signs = sum(sign * indicator(arm) for sign, arm in zip((1, -1), self.arms, strict=False))
+        weights, order = indicator(self.event) * signs, g.topological_order()
+        causes = g.subgraph(set(order) - self.treated).ancestors(self.event)
+        for i, v in enumerate(order):
+            checkpoint()
+            if v in members or v in self.treated:
+                continue
+            district = district_within(g, v, order[: i + 1])
+            family = district | g.parents(district)
+            summed = tuple(axis for axis, u in enumerate(g.vertices) if u not in family)
+            joint = table.sum(summed, keepdims=True)
+            empty = joint.sum(g.position[v], keepdims=True) == 0
+            if v in causes and (weights * empty).any():
+                return weights, v
+            joint = np.where(empty, Fraction(1), joint)
+            weights = weights * joint / joint.sum(g.position[v], keepdims=True)
+        return weights, None
+
+    def _range(
+        self, polytope: ResponsePolytope, values: np.ndarray, weights: np.ndarray
+    ) -> tuple[Fraction, Fraction]:
+        conditional = polytope.conditional
+        if witness := polytope.witness(values):
+            raise AlgstatError(
+                f"no law of this graph gives these frequencies: they violate {witness} "
+                f"by {float(-witness.slack(values)):.3g}"
+            )
+        shares = conditional.prefixes(conditional.space.margin(weights, conditional.vertices))[-1]
+        scale = math.lcm(*(x.denominator for x in shares.flat))
+        whole = np.array([int(x * scale) for x in shares.flat], dtype=object)
+        used = np.flatnonzero(whole)
+        cost = whole[used] @ polytope.laws(self.treated)[used]
+
+        q = conditional.probabilities(values).ravel()
+        defined = [i for i, x in enumerate(q) if x is not None]
+        laws, target = polytope.laws()[defined], q[defined]
+        rows = independent_columns(laws.T)
+        ends = []
+        for sign in 1, -1:
+            best = minimize([Fraction(sign * c, scale) for c in cost], laws[rows], target[rows])
+            if best is None:
+                raise AlgstatError(
+                    "rounding puts these probabilities just outside the model: give them as "
+                    "fractions or counts"
+                )
+            ends.append(sign * best.value)
+        return ends[0], ends[1]

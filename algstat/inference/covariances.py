@@ -1,0 +1,138 @@
+"""Gaussian data: a row a case, or a covariance matrix with its number of cases."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from algstat.errors import AlgstatError
+from algstat.graphs.names import listing, quote
+from algstat.inference import columns
+from algstat.inference.frequencies import count_column, counts_in, require_total
+from algstat.inference.samples import Covariance
+
+LEAST_EIGENVALUE = 1e-10  # of the correlations; below it, a statistic is rounding noise
+LEAST_SPREAD = 1e-13  # of a column, relative to its size
+MAGNITUDES = 1e-100, 1e100  # squares of these still fit in a float
+BLOCK_ROWS = 2**15
+
+
+def read_covariance(
+    data: pd.DataFrame | np.ndarray, vertices: Sequence[str], n: float | None
+) -> tuple[Covariance, list[str]]:
+    """The sample covariance, and notes on how it was read. From cases its divisor is n."""
+    frame = data if isinstance(data, pd.DataFrame) else _labelled(data, vertices)
+    square, notes = _square(frame), []
+    if square is not None:
+        matrix = _from_matrix(square, vertices)
+        if n is None:
+            raise AlgstatError("a covariance matrix needs n, the number of cases behind it")
+        _require_enough(n, vertices)
+    else:
+        position = columns.match_columns(frame.columns, vertices)
+        column = count_column(frame, position.values()) if len(frame) else None
+        counts = None if column is None else counts_in(column)
+        if column is not None:
+            notes.append(f"Each row is counted as often as {columns.name_of(column)} says.")
+        total = len(frame) if counts is None else counts.sum()
+        _require_enough(total, vertices)
+        require_total(total, n)
+        n, matrix = total, _from_cases([frame.iloc[:, position[v]] for v in vertices], counts)
+    sample = Covariance.from_matrix(vertices, matrix, float(n))
+    _require_definite(sample)
+    return sample, notes
+
+
+def _labelled(array: np.ndarray, vertices: Sequence[str]) -> pd.DataFrame:
+    if array.ndim != 2 or array.shape[1] != len(vertices):
+        raise AlgstatError(
+            f"an array needs one column for each of {', '.join(map(quote, vertices))}, "
+            f"but it has the shape {array.shape}"
+        )
+    return pd.DataFrame(array, columns=list(vertices))
+
+
+def _square(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """The frame as a matrix whose rows are in the order of its columns, if it is one."""
+    if frame.shape[1] == len(frame) + 1 and _same_labels(frame.iloc[:, 0], frame.columns[1:]):
+        frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
+    if frame.shape[1] != len(frame):
+        return None
+    if _same_labels(frame.index, frame.columns):
+        return frame.iloc[list(columns.match_columns(frame.index, _names(frame)).values())]
+    if not pd.api.types.is_integer_dtype(frame.index):
+        raise AlgstatError(
+            f"the rows of a covariance matrix must be named as its columns are, but they are "
+            f"{listing(map(str, frame.index), 12)} and {listing(_names(frame), 12)}"
+        )
+    values = frame.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    return frame if (values.diagonal() > 0).all() else None
+
+
+def _names(frame: pd.DataFrame) -> list[str]:
+    return [str(name) for name in frame.columns]
+
+
+def _same_labels(rows: Sequence, names: Sequence) -> bool:
+    return sorted(map(columns.folded, rows)) == sorted(map(columns.folded, names))
+
+
+def _from_matrix(square: pd.DataFrame, vertices: Sequence[str]) -> np.ndarray:
+    position = list(columns.match_columns(square.columns, vertices).values())
+    square = square.iloc[position, position]
+    square = square.mask(square.isna(), square.to_numpy().T)  # one triangle is enough
+    matrix = np.column_stack([columns.numbers(column) for _, column in square.items()])
+    for v, variance in zip(vertices, matrix.diagonal(), strict=True):
+        if variance <= 0:
+            raise AlgstatError(
+                f"the covariance matrix is not positive definite: {quote(v)} has the variance "
+                f"{variance:g}"
+            )
+    scales = np.sqrt(matrix.diagonal())
+    gap = abs(matrix - matrix.T) / np.outer(scales, scales)
+    if gap.max() > 1e-6:
+        i, j = np.unravel_index(gap.argmax(), gap.shape)
+        raise AlgstatError(
+            f"the matrix is not symmetric: it has {matrix[i, j]:g} and {matrix[j, i]:g} for "
+            f"{quote(vertices[i])} and {quote(vertices[j])}. If its rows are cases, there are "
+            "too few rows"
+        )
+    return (matrix + matrix.T) / 2
+
+
+def _from_cases(data: list[pd.Series], counts: np.ndarray | None) -> np.ndarray:
+    values = [columns.numbers(column) for column in data]
+    for column, x in zip(data, values, strict=True):
+        seen = x if counts is None else x[counts > 0]
+        low, high = float(seen.min()), float(seen.max())
+        size = max(-low, high)
+        if high - low <= LEAST_SPREAD * size:
+            raise AlgstatError(f"{columns.name_of(column)} is constant: every row has {low:g}")
+        if not MAGNITUDES[0] < size < MAGNITUDES[1]:
+            raise AlgstatError(f"{columns.name_of(column)} has values near {size:g}: rescale it")
+    means = np.array([np.average(x, weights=counts) for x in values])
+    scatter = np.zeros((len(values), len(values)))
+    for start in range(0, len(values[0]), BLOCK_ROWS):  # blocks spare a copy of the whole table
+        rows = slice(start, start + BLOCK_ROWS)
+        block = np.array([x[rows] for x in values]) - means[:, None]
+        scatter += (block if counts is None else block * counts[rows]) @ block.T
+    return scatter / (len(values[0]) if counts is None else counts.sum())
+
+
+def _require_enough(n: float, vertices: Sequence[str]) -> None:
+    if n <= len(vertices):
+        raise AlgstatError(
+            f"too few rows: {len(vertices)} Gaussian variables need at least "
+            f"{len(vertices) + 1} cases, and there are {n:g}"
+        )
+
+
+def _require_definite(sample: Covariance) -> None:
+    values, vectors = np.linalg.eigh(sample.correlations)
+    if values[0] < LEAST_EIGENVALUE:
+        involved = [v for v, x in zip(sample.vertices, vectors[:, 0], strict=True) if abs(x) > 1e-4]
+        fault = "has a negative variance" if values[0] < -LEAST_EIGENVALUE else "is constant"
+        raise AlgstatError(
+            "the covariance matrix is not positive definite: "
+            f"a linear combination of {listing(involved, 12)} {fault}"
+        )

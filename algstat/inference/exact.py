@@ -1,0 +1,117 @@
+"""Exact tests of toric models, by a walk among the tables with the same sufficient statistics."""
+
+from typing import Any
+
+import numpy as np
+
+from algstat.errors import AlgstatError
+from algstat.graphs.mdags import observed_mdag
+from algstat.inference.data import prepare
+from algstat.inference.fitting import Fit
+from algstat.inference.reports import MonteCarloTest
+from algstat.inference.walk import STATISTICS, score, walk
+from algstat.jobs import checkpoint, stop_flag, supervise
+from algstat.models.discrete import DiscreteModel
+from algstat.models.families.toric import ToricFamily
+from algstat.models.model import Model, whole_number
+from algstat.models.toric import ToricModel
+
+__all__ = ["exact_test"]
+
+MAX_SAMPLES = 10**8
+BATCHES = 30  # for the Monte Carlo error
+SWEEPS = 2  # steps between samples, for each degree of freedom
+
+
+def exact_test(
+    model: Model, data: Any, samples: int = 10_000, seed: int = 0, statistic: str = "deviance"
+) -> MonteCarloTest:
+    """The test of a toric model given its sufficient statistics, with no large-sample theory.
+
+    Tables are ordered by their "deviance", by "pearson", or by their "probability", as Fisher
+    does. The walk runs both ways from the data, so the level holds however slowly it mixes.
+
+    >>> from algstat import ToricModel
+    >>> tea = exact_test(ToricModel.hierarchical([[0], [1]], [2, 2]), [[3, 1], [1, 3]])
+    >>> abs(tea.p_value - 34 / 70) < 4 * tea.standard_error
+    True
+
+    Diaconis and Sturmfels (1998), Algebraic algorithms for sampling from conditional
+    distributions; Besag and Clifford (1989), Generalized Monte Carlo significance tests.
+    """
+    samples, seed = whole_number("samples", samples, BATCHES), whole_number("seed", seed)
+    if samples > MAX_SAMPLES:
+        raise AlgstatError(f"samples is past the limit of {MAX_SAMPLES:,}")
+    if statistic not in STATISTICS:
+        raise AlgstatError(f"statistic must be one of {', '.join(STATISTICS)}; got {statistic!r}")
+    problem = prepare(model, data, None) if isinstance(model, DiscreteModel | ToricModel) else None
+    toric = _toric(problem.model if problem else None)
+    assert problem is not None
+    counts = problem.sample.margin(problem.sample.vertices).ravel()
+    if (counts % 1).any():
+        raise AlgstatError(f"an exact test needs whole counts, not {counts[counts % 1 > 0][0]:g}")
+
+    def run() -> MonteCarloTest:
+        fit = Fit(toric, problem.sample)
+        expected, kind = fit.fitted.ravel(), STATISTICS.index(statistic)
+        observed = score(counts, expected, kind)
+        if not fit.df:
+            return MonteCarloTest(0.0, 1.0, 0.0, 0, ("Nothing to test: the model is saturated.",))
+        scores, moved = _chain(toric.family.markov_basis(), counts, fit, kind, samples, seed)
+        extreme = scores >= observed - 1e-7 - 1e-14 * fit.n * np.log(fit.n)
+        means = [batch.mean() for batch in np.array_split(extreme, BATCHES)]
+        error, notes = float(np.std(means, ddof=1) / np.sqrt(BATCHES)), problem.notes
+        if not moved:
+            notes += ("Nothing to test: the walk found no other table with these statistics.",)
+        elif moved < samples / 100:
+            notes += (f"The walk moved only {moved} times: take more samples.",)
+        return MonteCarloTest(observed, float(extreme.mean()), error, samples, notes)
+
+    return supervise("exact test", run)
+
+
+def _toric(model: Any) -> Any:
+    """The model, or for a DAG with no immorality the hierarchical model that it equals."""
+    if model is not None and isinstance(model.family, ToricFamily):
+        return model
+    if model is not None and model.graph.latent.isdisjoint(model.states):
+        g = observed_mdag(model.graph)
+        married = all(g.parents(v) <= g.adjacent(u) | {u} for u, v in g.directed)
+        if married and not g.bidirected:
+            families = [(*g.parents_of[v], v) for v in g.vertices]
+            return ToricModel.hierarchical(families, model.states)
+    raise AlgstatError(
+        "an exact test needs a toric model: a ToricModel, or the DiscreteModel of an undirected "
+        "graph or of a DAG whose parents are all joined; for others use fit(...).bootstrap()"
+    )
+
+
+def _chain(
+    moves: np.ndarray, counts: np.ndarray, fit: Fit, kind: int, samples: int, seed: int
+) -> tuple[np.ndarray, int]:
+    """The statistic along a chain that has the data at a random place, and how often it moved."""
+    expected, rng = fit.fitted.ravel(), np.random.default_rng(seed)
+    rows, cells = moves.nonzero()
+    starts, entries = (
+        np.searchsorted(rows, np.arange(len(moves) + 1)),
+        moves[rows, cells].astype(float),
+    )
+    # A move is made up to about three standard deviations' worth of times at once.
+    spread = np.bincount(rows, entries**2 / np.maximum(expected[cells], 1e-9)) ** -0.5
+    sparse = starts, cells.copy(), entries, np.maximum(np.floor(3 * spread), 1)
+    before, parts, moved = int(rng.integers(samples + 1)), [], 0
+    for length in before, samples - before:
+        parts.append(np.empty(length))
+        stride = SWEEPS * fit.df + 1
+        moved += walk(
+            counts.copy(),
+            expected,
+            kind,
+            *sparse,
+            stride,
+            rng.integers(2**32),
+            parts[-1],
+            stop_flag(),
+        )
+        checkpoint()
+    return np.concatenate([parts[0][::-1], [score(counts, expected, kind)], parts[1]]), moved

@@ -1,0 +1,240 @@
+"""Maximum likelihood fits, and the comparison of models on the same data."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from algstat.errors import AlgstatError
+from algstat.graphs.mdags import observed_mdag
+from algstat.graphs.names import listing
+from algstat.inference.data import prepare
+from algstat.inference.estimates import Estimate
+from algstat.inference.gaussian_fit import GaussianEstimate
+from algstat.inference.loglinear_fit import HierarchicalEstimate, ToricEstimate
+from algstat.inference.nested_fit import NestedEstimate
+from algstat.inference.reports import MonteCarloTest, Report
+from algstat.inference.samples import Cases
+from algstat.jobs import checkpoint, supervise
+from algstat.models.discrete import DiscreteModel
+from algstat.models.families.hierarchical import HierarchicalFamily
+from algstat.models.families.toric import ToricFamily
+from algstat.models.gaussian import GaussianModel
+from algstat.models.model import Model, whole_number
+
+__all__ = ["Fit", "compare", "fit"]
+
+
+def fit(model: Model, data: Any, n: float | None = None) -> "Fit":
+    """The maximum likelihood fit of a model, with its test against the saturated model.
+
+    `data` is a DataFrame (a row a case, or with a `count` column), an array of counts, or a
+    covariance matrix with `n`. Columns are matched to vertices by name.
+
+    >>> from algstat import DiscreteModel
+    >>> result = fit(DiscreteModel("x, y"), [[10, 5], [4, 12]])
+    >>> round(result.deviance, 4), result.df, round(result.p_value, 4)
+    (5.5942, 1, 0.018)
+    """
+    problem = prepare(model, data, n)
+    return supervise("fit", lambda: Fit(problem.model, problem.sample, problem.notes))
+
+
+def _estimate(model: Any, sample: Any) -> Estimate:
+    if isinstance(model, GaussianModel):
+        return GaussianEstimate(model.graph, sample)
+    if isinstance(model.family, HierarchicalFamily):
+        return HierarchicalEstimate(model.family, sample)
+    if isinstance(model.family, ToricFamily):
+        return ToricEstimate(model.family, sample)
+    if _has_finite_latents(model):
+        from algstat.inference.latent_fit import LatentEstimate
+
+        return LatentEstimate(model.graph, model.states, sample)
+    return NestedEstimate(observed_mdag(model.graph), model.markov, sample)
+
+
+def _has_finite_latents(model: Any) -> bool:
+    return isinstance(model, DiscreteModel) and not model.graph.latent.isdisjoint(model.states)
+
+
+def _deviance(estimate: Estimate, sample: Any) -> float:
+    saturated = sample.saturated_loglik()
+    deviance = 2 * (saturated - estimate.loglik)
+    return deviance if deviance > 1e-7 + 1e-14 * abs(saturated) else 0.0  # less is rounding noise
+
+
+class Fit:
+    """A model fitted to `n` cases. It prints a summary and its `notes`.
+
+    `deviance` is twice what the saturated model gains on `loglik`. `df` is the difference of their
+    dimensions, `p_value` the chi-square tail, and `bic` is −2 loglik + dimension × log n.
+    """
+
+    def __init__(self, model: Any, sample: Any, notes: Sequence[str] = ()) -> None:
+        self.model, self.n = model, sample.n
+        self._sample, self._notes = sample, tuple(notes)
+        self._estimate = _estimate(model, sample)
+        self.loglik, self.converged = self._estimate.loglik, bool(self._estimate.converged)
+        self.deviance = _deviance(self._estimate, sample)
+        self.dimension = model.dimension()
+        if isinstance(sample, Cases):
+            self.df = sample.cells(sample.vertices) - 1 - self.dimension
+        else:
+            self.df = math.comb(len(sample.vertices) + 1, 2) - self.dimension
+        self.p_value = float(chdtrc(min(self.df, 1e300), self.deviance)) if self.df else 1.0
+        self.bic = -2 * self.loglik + self.dimension * math.log(self.n)
+
+    @property
+    def levels(self) -> dict[str, tuple[Any, ...]]:
+        """The level that each state of each discrete vertex stands for."""
+        levels = self._sample.levels if isinstance(self._sample, Cases) else {}
+        return {v: tuple(names) for v, names in levels.items()}
+
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        """A row for each parameter, with its `estimate` and whether it is `identified`."""
+        columns = ["parameter", "estimate", "identified"]
+        table = pd.DataFrame(list(self._estimate.parameters()), columns=columns)
+        return table.astype({"estimate": float, "identified": bool}).set_index("parameter")
+
+    @property
+    def fitted(self) -> Any:
+        """The expected counts, an axis for each vertex; or the covariance matrix, labelled."""
+        return self._estimate.fitted()
+
+    @cached_property
+    def _irregularities(self) -> tuple[str, ...]:
+        reasons = list(dict.fromkeys(self._estimate.irregularities(self.dimension)))
+        if not self.df and self.deviance > 1e-4:
+            reasons.append("the data break an inequality of the model, which df does not count")
+        return tuple(reasons)
+
+    @property
+    def regular(self) -> bool:
+        """Whether nothing was seen that makes the chi-square law of the deviance doubtful."""
+        return not self._irregularities
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What the numbers alone do not say."""
+        notes, model = list(self._notes), self.model
+        if not self.converged:
+            notes.append("The fit has not converged: the likelihood may go higher.")
+        if not self.df:
+            notes.append("There is no equation to test: the model has full dimension.")
+        if _has_finite_latents(model):
+            notes.append("The states of a hidden vertex are identified only up to their order.")
+        elif isinstance(model, DiscreteModel) and (model.graph.latent or model.graph.bidirected):
+            notes.append(
+                f"Latents are unrestricted: this is the fit of the {model.markov} Markov model, "
+                "which imposes no inequalities."
+            )
+        elif isinstance(model, GaussianModel) and model.graph.latent:
+            notes.append("Each latent vertex has error variance 1, and its sign is a convention.")
+        if unknown := int((~self.parameters["identified"]).sum()):
+            notes.append(f"Not identified: {unknown} of {len(self.parameters)} parameters.")
+        if self._irregularities:
+            nominal = "df is nominal, not adjusted for empty cells. " * bool(self.levels)
+            notes.append(
+                f"The chi-square law may fail: {'; '.join(self._irregularities)}. {nominal}"
+                "bootstrap() gives a p-value by parametric bootstrap."
+            )
+        return tuple(notes)
+
+    def bootstrap(self, samples: int = 199, seed: int = 0) -> MonteCarloTest:
+        """The p-value of the deviance among those of `samples` data sets from the fitted law.
+
+        Davison and Hinkley (1997), Bootstrap Methods and their Application, section 4.2.
+        """
+        samples = whole_number("samples", samples, 1)
+        rng = np.random.default_rng(whole_number("seed", seed))
+
+        def simulate() -> MonteCarloTest:
+            extreme = unfinished = 0
+            for i in range(samples):
+                checkpoint(f"sample {i + 1} of {samples}")
+                sample = self._estimate.resample(rng)
+                estimate = _estimate(self.model, sample)
+                extreme += _deviance(estimate, sample) >= self.deviance - 1e-6
+                unfinished += not estimate.converged
+            p = (extreme + 1) / (samples + 1)
+            notes = (f"{unfinished} of the fits did not converge.",) if unfinished else ()
+            return MonteCarloTest(
+                self.deviance, p, math.sqrt(p * (1 - p) / samples), samples, notes
+            )
+
+        return supervise("bootstrap", simulate)
+
+    def __repr__(self) -> str:
+        test = f"deviance {self.deviance:.4f} on {self.df} df, p = {self.p_value:.3g}"
+        size = f"log-likelihood {self.loglik:.2f}, dimension {self.dimension}, BIC {self.bic:.2f}"
+        return "\n".join([test, f"{size}, n = {self.n:.12g}", *self.notes])
+
+
+def compare(
+    models: Iterable[Model] | Mapping[Any, Model], data: Any, n: float | None = None
+) -> Report:
+    """A row for each model, fitted to the same data, from the best BIC to the worst.
+
+    The index is each model's position in `models`, or its key if they are in a dict.
+
+    >>> from algstat import DiscreteModel
+    >>> ranking = compare([DiscreteModel("x, y"), DiscreteModel("x -> y")], [[10, 5], [4, 12]])
+    >>> list(ranking["model"])
+    ['x -> y', 'x, y']
+
+    Schwarz (1978), Estimating the dimension of a model.
+    """
+    if not isinstance(models, Iterable) or isinstance(models, str):
+        raise AlgstatError("compare takes a list or a dict of models")
+    named = dict(models) if isinstance(models, Mapping) else dict(enumerate(models))
+    if not named:
+        raise AlgstatError("compare needs at least one model")
+    fits = {key: fit(model, data, n) for key, model in named.items()}
+    _require_same_data(list(fits.values()), labelled=isinstance(data, pd.DataFrame | pd.Series))
+    columns = ["loglik", "dimension", "deviance", "df", "p_value", "bic"]
+    rows = [
+        [_label(f.model), *(getattr(f, name) for name in columns), _caveat(f)]
+        for f in fits.values()
+    ]
+    report = Report(rows, index=list(fits), columns=["model", *columns, "note"])
+    report.insert(len(columns) + 1, "delta_bic", report["bic"] - report["bic"].min())
+    return report.sort_values("bic", kind="stable", key=lambda bic: bic.round(6))
+
+
+def _require_same_data(fits: list[Fit], labelled: bool) -> None:
+    first = fits[0]
+    for other in fits[1:]:
+        if bool(first.levels) != bool(other.levels):
+            raise AlgstatError("Gaussian and discrete models have likelihoods that do not compare")
+        ours, theirs = first._sample.vertices, other._sample.vertices
+        if not labelled and first.levels and set(ours) != set(theirs):
+            continue  # one array of counts, whose axes the models name differently
+        if differing := set(ours) ^ set(theirs):
+            raise AlgstatError(
+                "models compare only on the same observed vertices, but not all of them have "
+                f"{listing(differing, 12)}"
+            )
+        if not labelled and ours != theirs:
+            raise AlgstatError("the models order their vertices differently: use a DataFrame")
+
+
+def _label(model: Any) -> str:
+    if not hasattr(model, "graph"):
+        return repr(model)
+    hidden = [
+        f"{model.states[v]} states of {v}"
+        for v in model.graph.ordered(model.graph.latent)
+        if _has_finite_latents(model)
+    ]
+    details = hidden + ["ordinary"] * (getattr(model, "markov", None) == "ordinary")
+    return str(model.graph) + (f" ({', '.join(details)})" if details else "")
+
+
+def _caveat(result: Fit) -> str:
+    return "; ".join(["not converged"] * (not result.converged) + list(result._irregularities))

@@ -1,0 +1,171 @@
+"""Maximum likelihood for DAGs with finite hidden variables: EM from several starts.
+
+EM finds the hill quickly but creeps near its top, and more so at the boundary, so Newton's method
+finishes each climb. Dempster, Laird and Rubin (1977), Maximum likelihood from incomplete data.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import networkx as nx
+import numpy as np
+
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import listing
+from algstat.inference.estimates import STANDARD_ERRORS, Parameter, analyse
+from algstat.inference.factors import Conditional, Factor, TableEstimate, table_names
+from algstat.inference.multilinear import Multilinear, require_manageable
+from algstat.inference.newton import Summit, climb, highest
+from algstat.inference.samples import Cases
+from algstat.jobs import checkpoint
+
+STARTS = 8, 32  # if the first ones agree, and if they do not
+EM_STEPS = 60
+BARRIERS = 1e-2, 1e-4, 1e-6, 1e-8, 1e-9
+LARGEST_ERROR = 0.25  # of a probability at a regular point
+
+
+class _Mixture:
+    """The conditional tables that share hidden vertices, and the rows that bear on them.
+
+    `probabilities` lists every entry of the tables; a point lists those before each last state.
+    """
+
+    def __init__(
+        self, scopes: Sequence[tuple[str, ...]], states: Mapping[str, int], sample: Cases
+    ) -> None:
+        self.scopes, self.n = scopes, sample.n
+        self.levels = {v: sample.levels.get(v, range(k)) for v, k in states.items()}
+        involved = [v for v in states if any(v in scope for scope in scopes)]
+        hidden = {v: states[v] for v in involved if v not in sample.levels}
+        rows = sample.distinct([v for v in involved if v not in hidden])
+        self.shapes = [tuple(states[v] for v in scope) for scope in scopes]
+        self.offsets = np.cumsum([0, *map(math.prod, self.shapes)])
+        size, classes = self.offsets[-1], math.prod(hidden.values())
+        what = f"the part of the model around {listing(hidden, 8)}"
+        require_manageable(what, rows.rows * classes, rows.rows, size)
+
+        codes = {v: code[:, None] for v, code in rows.codes.items()}
+        for v, code in zip(hidden, np.indices(tuple(hidden.values())), strict=True):
+            codes[v] = np.broadcast_to(code.ravel(), (rows.rows, classes))
+        slots = [
+            offset + np.ravel_multi_index([codes[v] for v in scope], shape).ravel()
+            for scope, shape, offset in zip(scopes, self.shapes, self.offsets, strict=False)
+        ]
+        self.law = Multilinear(np.arange(rows.rows).repeat(classes), 1.0, np.array(slots), size)
+        self.counts = rows.weights
+
+        lengths = [shape[-1] for shape in self.shapes for _ in range(math.prod(shape[:-1]))]
+        self.simplex = np.arange(len(lengths)).repeat(lengths)
+        self.is_last = np.diff(self.simplex, append=len(lengths)) > 0
+        self.lift = np.eye(size)[:, ~self.is_last]
+        self.lift[self.is_last] -= np.arange(len(lengths))[:, None] == self.simplex[~self.is_last]
+
+        summit = highest(self._attempt, *STARTS)
+        self.point, self.loglik, self.converged = summit.point, summit.loglik, summit.converged
+
+    def _probabilities(self, point: np.ndarray) -> np.ndarray:
+        return self.is_last + self.lift @ point
+
+    def _normalized(self, weights: np.ndarray) -> np.ndarray:
+        return weights / np.bincount(self.simplex, weights)[self.simplex]
+
+    def _random(self, seed: int) -> np.ndarray:
+        return self._normalized(np.random.default_rng(seed).exponential(size=len(self.simplex)))
+
+    def _attempt(self, k: int) -> Summit:
+        law, probabilities = self.law, self._random(k)
+        for _ in range(EM_STEPS):
+            checkpoint()
+            joint = law.products(probabilities)
+            completed = joint * (self.counts / law.values(joint))[law.cells]
+            expected = np.bincount(law.slots.ravel(), np.tile(completed, len(law.slots)), law.size)
+            probabilities = self._normalized(expected + BARRIERS[0])
+        barriers = [max(barrier, 1e-14 * self.n) for barrier in BARRIERS]
+        return climb(self, probabilities[~self.is_last], barriers, self.n)
+
+    def value(self, point: np.ndarray, barrier: float) -> float:
+        """The barrier is a count added to each entry of each table."""
+        probabilities = self._probabilities(point)
+        if probabilities.min() <= 0:
+            return -np.inf
+        cells = self.law.values(self.law.products(probabilities))
+        return self.counts @ np.log(cells) + barrier * np.log(probabilities).sum()
+
+    def _scores(self, probabilities: np.ndarray) -> np.ndarray:
+        joint = self.law.products(probabilities)
+        return self.law.jacobian(probabilities, joint) @ self.lift / self.law.values(joint)[:, None]
+
+    def derivatives(
+        self, point: np.ndarray, barrier: float, previous: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        probabilities, lift = self._probabilities(point), self.lift
+        joint, scores = self.law.products(probabilities), self._scores(probabilities)
+        gradient = self.counts @ scores + barrier / probabilities @ lift
+        information = (
+            scores.T * self.counts @ scores + lift.T * (previous / probabilities**2) @ lift
+        )
+        # A ridge that fades with the gradient tames the directions that are not identified.
+        ridge = np.linalg.norm(gradient * point * (1 - point)) + 1e-12 * self.n
+        information += ridge * np.eye(len(point))
+        bending = self.law.hessian(probabilities, joint, self.counts / self.law.values(joint))
+        return gradient, information - lift.T @ bending @ lift, information
+
+    def _information(self, probabilities: np.ndarray) -> np.ndarray:
+        scores = self._scores(probabilities)
+        return scores.T * self.counts @ scores
+
+    @cached_property
+    def _generic(self) -> tuple[np.ndarray, np.ndarray, int]:
+        return analyse(self._information(self._normalized(self._random(0) + 0.05)))
+
+    def factors(self) -> list[Factor]:
+        tables = np.split(self._probabilities(self.point), self.offsets[1:-1])
+        parts = zip(self.scopes, tables, self.shapes, strict=True)
+        return [Factor(scope, table.reshape(shape)) for scope, table, shape in parts]
+
+    def parameters(self) -> Iterator[Parameter]:
+        names = [x for s in self.scopes for x in table_names(self.levels, s)]
+        return zip(names, self.point, self._generic[0], strict=True)
+
+    def irregularities(self) -> Iterator[str]:
+        identified, _, rank = self._generic
+        information = self._information(self._probabilities(self.point))
+        margins = np.where(identified, STANDARD_ERRORS * analyse(information)[1], 1e-6)
+        last = self._probabilities(self.point)[self.is_last][self.simplex[~self.is_last]]
+        if (np.minimum(self.point, last) < margins).any():
+            yield "the estimate is near the boundary (a probability is near 0)"
+        if rank and np.linalg.eigvalsh(information)[-rank] < LARGEST_ERROR**-2:
+            yield "the estimate is near a singular point (a direction is barely identified)"
+
+
+class LatentEstimate(TableEstimate):
+    """The likelihood is a product over the groups of tables that hidden vertices connect."""
+
+    def __init__(self, graph: Graph, states: Mapping[str, int], sample: Cases) -> None:
+        self.sample, self.order = sample, graph.topological_order()
+        relevant = graph.ancestors(graph.observed)
+        scopes = [(*graph.parents_of[v], v) for v in self.order if v in relevant]
+        links = nx.Graph((v, u) for *parents, v in scopes for u in parents if u in graph.latent)
+        self.mixtures = [
+            _Mixture([scope for scope in scopes if scope[-1] in group], states, sample)
+            for group in nx.connected_components(links)
+        ]
+        self.tables = [Conditional(scope, sample) for scope in scopes if scope[-1] not in links]
+        self.factors = [table.factor for table in self.tables]
+        self.factors += [factor for mixture in self.mixtures for factor in mixture.factors()]
+        self.loglik = float(sum(part.loglik for part in (*self.tables, *self.mixtures)))
+        self.converged = all(mixture.converged for mixture in self.mixtures)
+
+    def parameters(self) -> Iterator[Parameter]:
+        for part in (*self.tables, *self.mixtures):
+            yield from part.parameters()
+
+    def conditionals(self) -> list[Factor]:
+        return sorted(self.factors, key=lambda factor: self.order.index(factor.scope[-1]))
+
+    def irregularities(self, dimension: int) -> Iterator[str]:
+        yield from super().irregularities(dimension)
+        for mixture in self.mixtures:
+            yield from mixture.irregularities()

@@ -1,0 +1,120 @@
+"""Maximum likelihood for DAGs and for ordinary and nested models, district by district.
+
+Evans and Richardson (2010), Maximum likelihood fitting of acyclic directed mixed graphs to binary
+data. They climb one vertex at a time; here Newton's method moves a whole district at once.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from algstat.graphs.districts import Heads
+from algstat.graphs.graph import Graph
+from algstat.graphs.names import listing
+from algstat.inference.estimates import Parameter, analyse
+from algstat.inference.factors import Conditional, Factor, TableEstimate, conditional_name
+from algstat.inference.multilinear import Multilinear, require_manageable
+from algstat.inference.newton import Summit, climb, highest
+from algstat.inference.samples import Cases
+from algstat.models.moebius import District
+
+STARTS = 4, 24  # if the first ones agree, and if they do not
+
+
+class _District:
+    """The likelihood of the kernel q(district | parents), in its Möbius parameters."""
+
+    def __init__(self, district: District, sample: Cases) -> None:
+        self.district, self.sample = district, sample
+        cells = math.prod(district.shape)
+        products = cells * math.prod(2 - 1 / k for k in sample.shape(district.members))
+        what = f"the district of {listing(district.members, 8)}"
+        require_manageable(what, round(products), cells, district.dimension)
+        terms = district.terms
+        slots = terms.parameters.T[(terms.parameters < district.dimension).any(axis=0)]
+        self.kernel = Multilinear(terms.cells, terms.signs, slots, district.dimension)
+        self.counts, self.uniform = sample.margin(district.scope).ravel(), district.independent()
+
+        # With one head in each product the kernel is linear, and its log-likelihood concave.
+        concave = len(self.kernel.slots) == 1
+        summit = self._attempt(0) if concave else highest(self._attempt, *STARTS)
+        self.point, self.loglik, self.converged = summit.point, summit.loglik, summit.converged
+        self.factor = Factor(district.scope, self._values(self.point).reshape(district.shape))
+
+    def _values(self, point: np.ndarray) -> np.ndarray:
+        return self.kernel.values(self.kernel.products(point))
+
+    def value(self, point: np.ndarray, barrier: float) -> float:
+        """The barrier is a count added to each cell."""
+        q = self._values(point)
+        return (self.counts + barrier) @ np.log(q) if min(q.min(), point.min()) > 0 else -np.inf
+
+    def derivatives(
+        self, point: np.ndarray, barrier: float, previous: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        products = self.kernel.products(point)
+        q, weights = self.kernel.values(products), self.counts + previous
+        scores = self.kernel.jacobian(point, products) / q[:, None]
+        information = scores.T * weights @ scores
+        hessian = information - self.kernel.hessian(point, products, weights / q)
+        return (self.counts + barrier) @ scores, hessian, information
+
+    def _attempt(self, k: int) -> Summit:
+        """From the uniform law or, after attempt 0, from a random point far from it."""
+        point = self.uniform.copy()
+        if k:
+            shake = np.random.default_rng(k).normal(size=len(point)) * point
+            while self.value(point + 1.1 * shake, 1) == -np.inf:
+                shake *= 0.6
+            point += shake
+        n, least = self.sample.n, self.counts.min()
+        barriers = [n / len(self.counts) / 30]
+        floor = max(least, 1e-9, 1e-14 * n)  # smaller probabilities are lost in the signed sums
+        while barriers[-1] > floor:
+            barriers.append(max(barriers[-1] / 30, floor))
+        if least >= floor:
+            barriers[-1] = 0.0
+        return climb(self, point, barriers, n)
+
+    def parameters(self) -> Iterator[Parameter]:
+        district, levels = self.district, self.sample.levels
+        letter = "q" if district.heads.markov == "nested" else "p"
+        names = (conditional_name(letter, levels, *label) for label in district.labels())
+        members = tuple(i for i, v in enumerate(district.scope) if v in district.members)
+        strata = self.counts.reshape(district.shape).sum(axis=members, keepdims=True)
+        seen = np.broadcast_to(strata > 0, district.shape).ravel()
+        jacobian = self.kernel.jacobian(self.point, self.kernel.products(self.point))[seen]
+        return zip(names, self.point, analyse(jacobian.T @ jacobian)[0], strict=True)
+
+
+class NestedEstimate(TableEstimate):
+    """The likelihood is a product over the districts of `graph`, which has no latent vertices."""
+
+    def __init__(self, graph: Graph, markov: str, sample: Cases) -> None:
+        self.graph, self.sample, heads = graph, sample, Heads(graph, markov)
+        self.districts, states = heads.districts, sample.states
+        self.parts = [
+            _District(District(heads, district, states), sample)
+            if len(district) > 1
+            else Conditional((*graph.parents_of[min(district)], *district), sample)
+            for district in self.districts
+        ]
+        self.factors = [part.factor for part in self.parts]
+        self.loglik = float(sum(part.loglik for part in self.parts))
+        self.converged = all(part.converged for part in self.parts)
+
+    def parameters(self) -> Iterator[Parameter]:
+        for part in self.parts:
+            yield from part.parameters()
+
+    def conditionals(self) -> list[Factor]:
+        """Summed over its later members, a district's kernel is free of its later parents."""
+        kernel = {v: f for d, f in zip(self.districts, self.factors, strict=True) for v in d}
+        order, found = self.graph.topological_order(), []
+        for i, v in enumerate(order):
+            scope = [u for u in order if u in kernel[v].scope]
+            earlier = tuple(u for u in order[: i + 1] if u in scope)
+            later = tuple(range(len(earlier), len(scope)))
+            found.append(Factor(earlier, kernel[v].over(scope).sum(axis=later)))
+        return found

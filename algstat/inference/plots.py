@@ -1,0 +1,76 @@
+"""A picture of the rows of `check`."""
+
+from io import BytesIO
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from algstat.errors import AlgstatError
+from algstat.files import PathLike, write_whole
+
+__all__ = ["plot_check"]
+
+MAX_ROWS = 40
+FORMATS = "svg", "png", "pdf"
+LEAST_SHOWN = 1e-12  # smaller p-values sit at the edge
+
+
+def plot_check(report: pd.DataFrame, path: PathLike | None = None, level: float = 0.05) -> Any:
+    """A matplotlib figure of the p-values from `check`, smallest first; also saved to `path`.
+
+    Rows whose adjusted p-value is below `level` are red.
+    """
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise AlgstatError("plots need matplotlib: pip install 'algstat[plot]'") from None
+    needed = {"constraint", "df", "p_value", "p_adjusted"}
+    if not (isinstance(report, pd.DataFrame) and needed <= set(report.columns)):
+        raise AlgstatError("plot_check takes the table that check returns")
+    if not 0 < level < 1:
+        raise AlgstatError(f"level must be between 0 and 1, got {level!r}")
+    suffix = None if path is None else Path(path).suffix[1:].lower()
+    if path is not None and suffix not in FORMATS:
+        raise AlgstatError(f"cannot tell the format of {path}: end it in .svg, .png or .pdf")
+    tested = report[report["df"] > 0]
+    if tested.empty:
+        raise AlgstatError("there is nothing to plot: no constraint was tested")
+
+    rows = tested.sort_values("p_value", kind="stable").head(MAX_ROWS)
+    labels = [fill(text, 48, max_lines=3, placeholder=" …") for text in rows["constraint"]]
+    heights = np.array([label.count("\n") * 0.6 + 1 for label in labels])
+    y = heights.cumsum() - heights / 2
+    raw, adjusted = (rows[name].to_numpy().clip(LEAST_SHOWN) for name in ("p_value", "p_adjusted"))
+    colours = np.where(adjusted < level, "#c0392b", "#33618f")
+
+    figure = Figure(figsize=(8.5, 1.9 + 0.24 * heights.sum()), layout="constrained")
+    axes = figure.subplots()
+    axes.hlines(y, raw, adjusted, colors=colours, linewidth=1)
+    axes.scatter(raw, y, facecolors="white", edgecolors=colours, zorder=2, label="p-value")
+    axes.scatter(adjusted, y, c=colours, zorder=3, label="adjusted (Holm)")
+    axes.axvline(level, color="grey", linestyle="--", linewidth=1, label=f"level {level:g}")
+    axes.set(
+        xscale="log", xlim=(min(raw.min(), level / 5) / 2, 1.4), ylim=(heights.sum() + 0.2, -0.2)
+    )
+    axes.set_yticks(y, labels, fontsize=9, parse_math=False)
+    axes.set_xlabel("p" + f" (at least {LEAST_SHOWN:g} is shown)" * bool(raw.min() == LEAST_SHOWN))
+    axes.set_title(_title(report, len(tested), len(rows), level), fontsize=10)
+    axes.spines[["top", "right"]].set_visible(False)
+    legend = figure.legend(loc="outside lower right", ncols=3, frameon=False, fontsize=9)
+    for handle in legend.legend_handles[:2]:
+        handle.set(edgecolor="grey")
+    legend.legend_handles[1].set(facecolor="grey")
+    if path is not None:
+        picture = BytesIO()
+        figure.savefig(picture, format=suffix, dpi=150)
+        write_whole(path, picture.getvalue())
+    return figure
+
+
+def _title(report: pd.DataFrame, tested: int, shown: int, level: float) -> str:
+    title = f"{(report['p_adjusted'] < level).sum()} of {tested} rejected"
+    title += f"; the {shown} smallest are shown" * (shown < tested)
+    return title + "; the list is incomplete" * (not report.attrs.get("complete", True))

@@ -1,0 +1,113 @@
+"""Wald tests that a kernel, estimated from the table, does not depend on some vertices."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algstat.graphs.names import listing
+from algstat.ideals.kernels.formulas import Formula, Margin
+from algstat.ideals.kernels.tables import tabulate
+from algstat.inference.factors import Factor, is_sparse
+from algstat.inference.outcomes import Outcome, chi_square, remarks, untested, wald
+from algstat.inference.samples import Cases
+from algstat.jobs import checkpoint
+from algstat.models.verma import VermaConstraint
+
+MAX_KERNEL_CELLS = 2**18
+MAX_GRADIENT_ENTRIES = 2**21
+CASES_PER_CONTRAST = 100  # strata are pooled until each comparison has this many
+PRIOR_CASES = 4  # they keep a variance away from 0, as in Agresti and Coull (1998)
+
+
+def verma(constraint: VermaConstraint, sample: Cases) -> Outcome:
+    """The test that the kernel of the vertex, given the rest, is free of `free_of`.
+
+    In each stratum the kernel at each state of `free_of` is compared with its weighted mean over
+    those states. Strata are pooled by adding these contrasts, as in Mantel and Haenszel (1959).
+    """
+    equations, axes = constraint.equations, constraint.vertices
+    if sample.cells(axes) > MAX_KERNEL_CELLS:
+        return untested(f"its kernel reads {sample.cells(axes):,} cells")
+    v, counts = equations.vertex, sample.margin(axes)
+    kernel = equations.kernel / equations.kernel.summed([v])
+    free = [u for u in axes if u in equations.free_of]
+    rest = [u for u in axes if u in equations.kernel.variables and u != v and u not in free]
+    kept = _separate_strata([u for u in rest if u in equations.given], free, v, sample, counts.size)
+    pooled = [u for u in rest if u not in kept]
+    order = (*kept, *pooled, *free, v)
+    shape = [sample.cells(part) for part in (kept, pooled, free, [v])]
+
+    def arranged(values: np.ndarray) -> np.ndarray:
+        summed = [u for u in axes if u not in order]
+        values = (
+            Factor(axes, values).over((*order, *summed)).sum(axis=tuple(range(-len(summed), 0)))
+        )
+        return np.broadcast_to(values, sample.shape(order)).reshape(shape)
+
+    # An entry is undefined where it depends on how the empty cells are filled.
+    fills = np.random.default_rng(0).uniform(1e-10, 1e-9, (2, *counts.shape))
+    filled, refilled = np.where(counts > 0, counts, fills)
+    values = arranged(tabulate(kernel, filled, axes))
+    defined = (abs(values - arranged(tabulate(kernel, refilled, axes))) < 1e-7).all(axis=-1)
+    contrasts = _contrasts(arranged(counts).sum(axis=-1) * defined, shape[-1])
+
+    seeds = contrasts.reshape(-1, *sample.shape(order), *[1] * (len(axes) - len(order)))
+    placed = (*order, *(u for u in axes if u not in order))
+    seeds = seeds.transpose(0, *(1 + placed.index(u) for u in axes))
+    smooth = _shrunk(filled, axes.index(v))
+    gradients = _gradients(kernel, seeds, smooth, axes).reshape(len(seeds), -1)
+    estimates = contrasts.reshape(len(seeds), -1) @ values.ravel()
+    statistic, df = wald(estimates, gradients * smooth.ravel() @ gradients.T)
+
+    merged = [u for u in pooled if u in equations.given]
+    if not df:
+        return untested("empty cells leave the kernel undefined")
+    note = remarks(
+        merged and f"pooled over {listing(merged, 6)}",
+        not defined.all() and f"{(~defined).sum()} of {defined.size} strata left out",
+        is_sparse(counts.sum(axis=axes.index(v))) and "sparse",
+    )
+    return chi_square(statistic, df, note)._replace(partial=bool(merged))
+
+
+def _separate_strata(
+    given: list[str], free: list[str], vertex: str, sample: Cases, cells: int
+) -> list[str]:
+    """As many vertices of `given` as the cases can fill."""
+    most = min(sample.n / CASES_PER_CONTRAST, MAX_GRADIENT_ENTRIES / cells)
+    each = (sample.cells(free) - 1) * (sample.cells([vertex]) - 1)
+    while given and each * sample.cells(given) > max(most, 4):
+        given = given[1:]
+    return given
+
+
+def _contrasts(weights: np.ndarray, states: int) -> np.ndarray:
+    """Coefficients on the kernel, whose axes are: kept strata, pooled strata, free, vertex."""
+    strata, _, free = weights.shape
+    shares = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-300)
+    centred = weights[..., None] * (np.eye(free) - shares[:, :, None, :])
+    picks = np.eye(strata), centred[:, :, 1:], np.eye(states)[1:]
+    return np.einsum("kK,KpfF,vV->kfvKpFV", *picks).reshape(-1, *weights.shape, states)
+
+
+def _shrunk(counts: np.ndarray, axis: int) -> np.ndarray:
+    """The counts, with the law along one axis drawn towards its margin."""
+    totals = counts.sum(axis=axis, keepdims=True)
+    others = tuple(i for i in range(counts.ndim) if i != axis)
+    prior = counts.sum(axis=others, keepdims=True) / counts.sum()
+    return totals * (counts + PRIOR_CASES * prior) / (totals + PRIOR_CASES)
+
+
+def _gradients(
+    formula: Formula, seeds: np.ndarray, table: np.ndarray, axes: Sequence[str]
+) -> np.ndarray:
+    """The derivatives by each cell of Σ seed × formula, for each seed, by the chain rule."""
+    found = np.zeros((len(seeds), *table.shape))
+    scaled = seeds * tabulate(formula, table, axes)
+    for atom, exponent in formula.factors:
+        checkpoint()
+        absent = tuple(1 + i for i, v in enumerate(axes) if v not in atom.variables)
+        inner = exponent * scaled.sum(axis=absent, keepdims=True)
+        inner /= tabulate(Formula(frozenset({(atom, 1)})), table, axes)
+        found += inner if isinstance(atom, Margin) else _gradients(atom.body, inner, table, axes)
+    return found

@@ -1,0 +1,68 @@
+"""The Metropolis walk on a fibre, under the hypergeometric law: weights 1 / Π n!."""
+
+import math
+
+import numpy as np
+
+from algstat.groebner.jit import kernel
+
+STATISTICS = "deviance", "pearson", "probability"
+
+
+@kernel
+def score(counts: np.ndarray, expected: np.ndarray, kind: int) -> float:
+    """The statistic `STATISTICS[kind]`. The last is −2 log probability, up to a constant."""
+    total = 0.0
+    for j in range(len(counts)):
+        n, m = counts[j], max(expected[j], 1e-300)
+        if kind == 0:
+            total += 2 * (m - n + (n * math.log(n / m) if n > 0 else 0.0))
+        elif kind == 1:
+            total += (n - m) ** 2 / m
+        else:
+            total += 2 * (math.lgamma(n + 1) - math.lgamma(m + 1))
+    return total
+
+
+@kernel
+def walk(
+    counts: np.ndarray,
+    expected: np.ndarray,
+    kind: int,
+    starts: np.ndarray,
+    cells: np.ndarray,
+    entries: np.ndarray,
+    reach: np.ndarray,
+    stride: int,
+    seed: int,
+    scores: np.ndarray,
+    stop: np.ndarray,
+) -> int:
+    """Fill `scores`, one every `stride` steps, and count the steps that moved.
+
+    Move k adds `entries` to `cells` over starts[k]:starts[k + 1], up to reach[k] times either way.
+    """
+    np.random.seed(seed)
+    moved = 0
+    for i in range(len(scores)):
+        if stop[0]:
+            break
+        for _ in range(stride):
+            k = int(np.random.random() * len(reach))
+            times = math.floor(np.random.random() * reach[k]) + 1
+            if np.random.random() < 0.5:
+                times = -times
+            gain = 0.0
+            for e in range(starts[k], starts[k + 1]):
+                old = counts[cells[e]]
+                new = old + times * entries[e]
+                if new < 0:
+                    gain = -math.inf
+                    break
+                gain += math.lgamma(old + 1) - math.lgamma(new + 1)
+            if np.random.random() < math.exp(gain):
+                moved += 1
+                for e in range(starts[k], starts[k + 1]):
+                    counts[cells[e]] += times * entries[e]
+        scores[i] = score(counts, expected, kind)
+    return moved
