@@ -104,14 +104,21 @@ class Polytope:
             face[list(best.solution)] = True
         return tuple(np.flatnonzero(face).tolist())
 
-    def separate(self, point: Sequence[int | Fraction]) -> Affine | None:
+    def separate(
+        self, point: Sequence[int | Fraction], tolerance: Fraction = Fraction(0)
+    ) -> Affine | None:
         """None if the polytope holds `point`; else a facet or an equation that is negative there.
 
         The facet is the one by which the segment from the centroid to the point leaves.
         """
         lifted = [1, *point]
+
+        def at_point(function: Affine) -> Fraction:
+            value = sum(c * x for c, x in zip(function, lifted, strict=True))
+            return Fraction(value, max(map(abs, function)))
+
         for equation in self.equations:
-            if value := sum(c * x for c, x in zip(equation, lifted, strict=True)):
+            if abs(value := at_point(equation)) > tolerance:
                 return equation if value < 0 else tuple(-c for c in equation)
         centre = self._cone.astype(object).sum(axis=1)
         best = minimize(
@@ -120,7 +127,8 @@ class Polytope:
             [lifted[i] for i in self._coordinates],
         )
         assert best is not None  # enough of the centre draws any point inside
-        return self._affine(-y for y in best.dual) if best.value else None
+        facet = self._affine(-y for y in best.dual) if best.value else None
+        return facet if facet and at_point(facet) < -tolerance else None
 
     def _affine(self, coefficients: Iterable[int | Fraction]) -> Affine:
         placed = dict(zip(self._coordinates, coefficients, strict=True))

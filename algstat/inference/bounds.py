@@ -11,13 +11,17 @@ import numpy as np
 
 from algstat.algebra.linear_programs import independent_columns, minimize
 from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.districts import district_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.heads import district_within
 from algstat.graphs.names import listing, require_disjoint, vertex_name
 from algstat.jobs import checkpoint, supervise
 from algstat.models.cells import is_rounded, law, require_vertices
 from algstat.models.discrete import DiscreteModel
-from algstat.models.responses import ResponsePolytope, unrestricted_projection, with_instruments
+from algstat.models.response_polytopes import (
+    ResponsePolytope,
+    unrestricted_projection,
+    with_instruments,
+)
 from algstat.models.spaces import TableSpace
 
 __all__ = ["EffectBounds", "effect_bounds"]

@@ -144,7 +144,8 @@ class ProductInequality(DeletionInequality):
     """P(a, b, d | c) <= r(a) s(b) for some laws r and s, at each d and c.
 
     `slack` and `holds` decide this by a convex program, in floating point to seven digits. The
-    polynomials are exact consequences of it: sqrt P(a, b, d | c) + sqrt P(not a, not b, d | c) <= 1.
+    polynomials state exactly that sqrt P(a, b, d | c) + sqrt P(not a, not b, d | c) <= 1, which
+    follows from it by Cauchy–Schwarz.
     """
 
     @property
