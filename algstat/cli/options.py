@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from algstat.models.model import GraphicalModel
 
 FORMATS = ("text", "json", "latex", "macaulay2", "singular")
+_FORMAT_OF_ENDING = {"m2": "macaulay2", "sing": "singular", "tex": "latex"}
 
 Command = Callable[..., Any]
 States = int | dict[str, int] | None
@@ -51,12 +52,21 @@ def _read_states(context: click.Context, option: click.Parameter, text: str | No
     return states
 
 
+def _check_folder(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    """Refuse a mistyped folder before the work, not after it."""
+    if path is not None and not os.path.isdir(folder := os.path.dirname(path) or "."):
+        raise AlgstatError(f"cannot write {path}: there is no folder {folder}")
+    return path
+
+
 graph_argument = click.argument("graph", callback=lambda context, _, source: load_graph(source))
 
 output_option = click.option(
     "-o",
     "--output",
     metavar="FILE",
+    callback=_check_folder,
+    is_eager=True,  # --format looks at it
     type=click.Path(dir_okay=False, readable=False, allow_dash=True),
     help="Write to this file instead of the screen.",
 )
@@ -70,14 +80,22 @@ timeout_option = click.option(
 
 
 def format_option(*choices: str) -> Callable[[Command], Command]:
-    """`--format`, passed as `format`: one of `choices` (default: `FORMATS`), at first the first."""
+    """`--format`, passed as `format`: one of `choices`, or of `FORMATS` if none are given.
+
+    The default is what the output file's name ends in, or else the first choice.
+    """
     choices = choices or FORMATS
+
+    def chosen(context: click.Context, option: click.Parameter, format: str | None) -> str:
+        ending = os.path.splitext(context.params.get("output") or "")[1][1:].lower()
+        implied = _FORMAT_OF_ENDING.get(ending, ending)
+        return format or (implied if implied in choices else choices[0])
+
     return click.option(
         "--format",
         type=click.Choice(choices, case_sensitive=False),
-        default=choices[0],
-        show_default=True,
-        help="How to write the answer.",
+        callback=chosen,
+        help=f"How to write the answer.  [default: as FILE ends, or else {choices[0]}]",
     )
 
 

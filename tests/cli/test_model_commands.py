@@ -102,6 +102,13 @@ def test_dimension(arguments, dimension):
     assert algstat("dimension", *arguments).stdout == f"{dimension}\n"
 
 
+def test_the_ending_of_a_file_chooses_the_format(tmp_path):
+    algstat("dimension", "a -> b", "-o", tmp_path / "d.json")
+    assert json.loads((tmp_path / "d.json").read_text()) == {"dimension": 3}
+    algstat("dimension", "a -> b", "--format", "text", "-o", tmp_path / "d.json")
+    assert (tmp_path / "d.json").read_text() == "3\n"
+
+
 def test_constraints_expand_on_request():
     data = json.loads(algstat("constraints", VERMA, "--expand", "--format", "json").stdout)
     ring = Ring(f"p_{'_'.join(f'{i:04b}')}" for i in range(16))

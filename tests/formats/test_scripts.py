@@ -63,9 +63,21 @@ def cases():
         (DiscreteModel("1 -> 2 -> 3 -> 4, 1 -> 3, 2 <-> 4").constraints()[0].polynomials[0], 1, 4),
         (ToricModel([[3, 2, 1, 0], [0, 1, 2, 3]]), 2, 3),
         (circle, 1, 2),
-        (Ideal([R("(x + y + z)^160")]), 1, 160),
+        (Ideal([R("(x - y + z + 1)^12")]), 1, 12),
         diagonal([*string.ascii_letters, "x1", "x2", "o1", "S2"]),
-        diagonal([*sum(AWKWARD, []), "x_2", "p_1", "q_1", "q_1_2", "vv_1", "vv(1)", "size", "QQ"]),
+        diagonal(
+            [
+                *(name for names in AWKWARD for name in names),
+                "x_2",
+                "p_1",
+                "q_1",
+                "q_1_2",
+                "vv_1",
+                "vv(1)",
+                "size",
+                "QQ",
+            ]
+        ),
     ]
 
 

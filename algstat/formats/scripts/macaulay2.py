@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import combinations_with_replacement, pairwise, product
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 from algstat.algebra.maps import RationalMap
@@ -22,7 +22,7 @@ from algstat.ideals.rings import CovarianceRing, TableRing
 
 __all__ = ["to_macaulay2"]
 
-TERMS_IN_ONE_SUM = 100  # Macaulay2 recurses once for each + in an expression
+TERMS_IN_ONE_SUM = 32
 
 _INTEGER = "(?:0|[1-9][0-9]*)"
 _RENAMED = "vv_"
@@ -74,13 +74,15 @@ def _text(f: Polynomial, names: Mapping[str, str], ring: str = "R") -> str:
     text = spelled(f, names)
     if f.degree <= 0:
         return f"promote({text}, {ring})"
-    if len(f) <= TERMS_IN_ONE_SUM:
-        return text
-    terms = text.replace(" - ", " + -").split(" + ")
-    # A last, constant term is never left alone in its part, where it would not be in the ring.
-    starts = [*range(0, len(terms) - 1, TERMS_IN_ONE_SUM), len(terms)]
-    parts = (" + ".join(terms[i:j]).replace("+ -", "- ") for i, j in pairwise(starts))
-    return "sum {" + ",\n        ".join(parts) + "}"
+    return _sum(text.replace(" - ", " + -").split(" + "))
+
+
+def _sum(terms: list[str]) -> str:
+    """A long sum as a tree: Macaulay2 takes a flat one in quadratic time, or not at all."""
+    if len(terms) <= TERMS_IN_ONE_SUM:
+        return " + ".join(terms).replace("+ -", "- ")
+    half = len(terms) // 2
+    return f"({_sum(terms[:half])}) +\n    ({_sum(terms[half:])})"
 
 
 def _variables(ring: Ring) -> list[str]:
