@@ -17,7 +17,7 @@ from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.names import listing
 from algstat.graphs.text import MARKS
 
-__all__ = ["read_graph", "to_dagitty", "to_dot"]
+__all__ = ["read_graph", "read_graphs", "to_dagitty", "to_dot"]
 
 MAX_GRAPH_BYTES = 20_000_000
 
@@ -52,6 +52,19 @@ def read_graph(path: PathLike) -> Graph:
     if not graph.vertices:
         raise ParseError(f"{path} holds no graph: it names no vertex", 1)
     return graph
+
+
+def read_graphs(path: PathLike) -> list[Graph]:
+    """The graphs in a file that has one on each line, in the text of `Graph`."""
+    graphs = []
+    for number, line in enumerate(read_text(path, MAX_GRAPH_BYTES).split("\n"), 1):
+        try:
+            graphs.append(Graph(line))
+        except ParseError as error:
+            raise ParseError(f"{error.reason} (in {path})", number, error.column) from None
+    if not any(g.vertices for g in graphs):
+        raise ParseError(f"{path} holds no graph: it names no vertex", 1)
+    return [g for g in graphs if g.vertices]
 
 
 def _reader(text: str) -> Callable[[str], Graph]:

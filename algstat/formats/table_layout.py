@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from algstat.errors import ParseError
 
@@ -99,7 +100,7 @@ def _header(rows: list[list[str]]) -> int:
     width = len({j for row in rows[len(rows) // 2 :] for j, cell in enumerate(row) if cell})
     sizes = [sum(map(bool, row)) for row in rows]
     wide = [i for i, size in enumerate(sizes) if 2 * size > width]
-    for i, following in zip(wide, wide[1:], strict=False):
+    for i, following in pairwise(wide):
         if _holds_values(rows[following], rows[following + 1 :]) and (
             sizes[i] >= width - 1 or sizes[following] >= width - 1
         ):

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from itertools import islice
 from typing import Any
@@ -14,6 +13,7 @@ import pandas as pd
 from algstat.errors import AlgstatError, ParseError, TooLargeError
 from algstat.files import PathLike, read_text
 from algstat.formats.table_layout import MISSING, NUMBER, Layout, decimal_mark, find_layout
+from algstat.graphs.names import natural_key
 
 __all__ = ["read_table"]
 
@@ -21,6 +21,8 @@ MAX_TABLE_BYTES = 8_000_000_000
 MAX_LINE_LENGTH = 5_000_000
 
 _SAMPLED_LINES = 500
+_CELLS_AT_ONCE = 2_000_000
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def read_table(path: PathLike, decimal: str | None = None) -> pd.DataFrame:
@@ -55,6 +57,9 @@ def _read(path: PathLike, decimal: str | None) -> pd.DataFrame:
     if _blank_rows(frame).any():
         frame = _parse(path, layout, decimal, coded=[])
         frame = frame[~_blank_rows(frame)].reset_index(drop=True)
+    last = frame.iloc[-1, 0]
+    if str(last).strip().casefold() in _TOTALS and (frame[0] == last).sum() == 1:
+        raise ParseError(f"the last row, {last}, looks like a sum of the others; delete it")
     names = [_tidy(name) for name in layout.names]
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise ParseError(f"the header has the column {repeated[0]} twice", layout.skipped)
@@ -83,24 +88,37 @@ def _parse(path: PathLike, layout: Layout, decimal: str | None, coded: list[int]
     """The rows below the header, in columns numbered from 0."""
     positions = range(len(layout.names))
     worded = [j for j in positions if not any(map(NUMBER.fullmatch, layout.columns[j]))]
+    pieces: list[list[pd.Series]] = [[] for _ in positions]
     try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
-                path,
-                sep=r"\s+" if layout.separator == " " else layout.separator,
-                header=None,
-                names=positions,
-                skiprows=layout.skipped,
-                skipinitialspace=True,
-                decimal=decimal if decimal and decimal != layout.separator else ".",
-                keep_default_na=False,
-                na_values={j: ["", *MISSING] if j in coded else [""] for j in positions},
-                dtype={j: "category" for j in worded if layout.columns[j]},
-                encoding="utf-8-sig",
-                compression=None,
-            )
+        with pd.read_csv(
+            path,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            header=None,
+            names=positions,
+            skiprows=layout.skipped,
+            skipinitialspace=True,
+            decimal=decimal if decimal and decimal != layout.separator else ".",
+            keep_default_na=False,
+            na_values={j: ["", *MISSING] if j in coded else [""] for j in positions},
+            dtype={j: "category" for j in worded if layout.columns[j]},
+            encoding="utf-8-sig",
+            compression=None,
+            chunksize=max(_SAMPLED_LINES, _CELLS_AT_ONCE // len(positions)),
+            low_memory=False,
+        ) as chunks:
+            for chunk in chunks:
+                for j, column in chunk.items():
+                    pieces[j].append(_compact(column))
     except pd.errors.ParserError as error:
         raise ParseError(str(error).rpartition("error: ")[2].strip()) from None
+    columns = {j: pd.concat(pieces.pop(0), ignore_index=True) for j in positions}
+    return pd.DataFrame(columns, copy=False)
+
+
+def _compact(column: pd.Series) -> pd.Series:
+    """Small integers in a byte each, so that a table and its pieces fit in memory together."""
+    small = column.dtype.kind == "i" and column.min() >= -128 and column.max() <= 127
+    return column.astype(np.int8) if small else column
 
 
 def _blank_rows(frame: pd.DataFrame) -> np.ndarray:
@@ -120,12 +138,12 @@ def _typed(column: pd.Series, decimal: str | None, separator: str) -> Any:
         cells = [_tidy(cell) if isinstance(cell, str) else cell for cell in distinct]
         numbers = _numbers(cells, decimal, separator)
         if numbers is None:
-            levels = pd.Categorical([str(cell) or None for cell in cells])
-            return levels.take(codes, allow_fill=True)
+            levels = sorted(set(map(str, cells)) - {""}, key=natural_key)
+            factor = pd.Categorical([str(cell) or None for cell in cells], categories=levels)
+            return factor.take(codes, allow_fill=True)
         values = np.append(numbers, np.nan)[codes]
-    if values.dtype.kind == "f" and np.all(np.abs(values) < 2**53) and not np.any(values % 1):
-        return values.astype(np.int64)
-    return values
+    whole = values.dtype.kind == "i" or (np.all(np.abs(values) < 2**53) and not np.any(values % 1))
+    return values.astype(np.int64, copy=False) if whole else values
 
 
 def _numbers(cells: list[Any], decimal: str | None, separator: str) -> list[float] | None:
@@ -152,26 +170,32 @@ def _tidy(text: str) -> str:
 
 def _as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
     """`frame` labelled on both sides if it is a covariance matrix, and otherwise as it is."""
-    rows, width = frame.shape
-    labelled = rows == width - 1 and _labels(frame.iloc[:, 0]) == _labels(frame.columns[1:])
-    if not (labelled or rows == width) or rows < 2:
+    size, width = frame.shape
+    if not 2 <= size <= width:
         return frame
-    matrix = frame.iloc[:, width - rows :]
-    if labelled:
-        spelling = {name.casefold(): name for name in matrix.columns}
-        matrix.index = pd.Index([spelling[str(label).casefold()] for label in frame.iloc[:, 0]])
-        matrix = matrix.loc[matrix.columns]
-    else:
-        matrix.index = matrix.columns
+    labels = _row_labels(frame)
+    if labels is None and size < width:
+        return frame
+    names = [name for name in frame.columns if labels is None or name in labels]
+    matrix = frame.set_axis(labels or names).loc[names, names]
     if any(dtype.kind not in "iuf" for dtype in matrix.dtypes):
-        return matrix if labelled else frame
+        return matrix if labels else frame
     values = matrix.to_numpy(dtype=float)
-    if any(np.isnan(half[np.triu_indices(rows, 1)]).all() for half in (values, values.T)):
+    if any(np.isnan(half[np.triu_indices(size, 1)]).all() for half in (values, values.T)):
         values = np.where(np.isnan(values), values.T, values)
-    if labelled or (np.array_equal(values, values.T) and np.all(values.diagonal() > 0)):
-        return pd.DataFrame(values, index=matrix.columns, columns=matrix.columns)
+    if labels or (np.array_equal(values, values.T) and np.all(values.diagonal() > 0)):
+        return pd.DataFrame(values, index=matrix.index, columns=matrix.columns)
     return frame
 
 
-def _labels(names: Any) -> Counter[str]:
-    return Counter(str(name).casefold() for name in names)
+def _row_labels(frame: pd.DataFrame) -> list[str] | None:
+    """The names of other columns, if some column gives each row one of its own."""
+    spelling = {name.casefold(): name for name in frame} | {name: name for name in frame}
+    for j, name in enumerate(frame):
+        # Numbers are labels only in front of a square, as the vertices 1, 2 and 3 would be.
+        if frame[name].dtype.kind == "O" or (j == 0 and frame.shape[1] == len(frame) + 1):
+            cells = map(str, frame[name])
+            labels = [spelling.get(cell) or spelling.get(cell.casefold(), name) for cell in cells]
+            if len(set(labels) - {name}) == len(frame):
+                return labels
+    return None

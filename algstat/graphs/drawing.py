@@ -14,10 +14,13 @@ from algstat.graphs.graph import Graph
 from algstat.graphs.names import fresh_names
 
 PICTURE_FORMATS = ("svg", "png", "pdf")
-MAX_DRAWN = 10_000  # vertices and edges together
+MAX_DRAWN = 5_000  # vertices and edges together
 
-_MAX_LAYERED = 400  # past this many edges a layout in layers takes minutes
+# Numbers of edges past which layers, and curves around vertices, are too slow to lay out.
+_MAX_LAYERED, _MAX_ROUTED = 500, 60
+_LONG_NAME = 12  # with longer names, layers go down the page and not across it
 _BLUE, _RED = '"#1f4e9c"', '"#c0272d"'
+_HUB = f"shape=point, width=0.06, height=0.06, color={_RED}, fillcolor={_RED}"
 _LOOKS = {
     "exposure": 'fillcolor="#dcefd2"',
     "outcome": 'fillcolor="#d9e6f7"',
@@ -47,10 +50,13 @@ def draw(g: Graph, path: PathLike | None = None, format: str | None = None) -> s
     layout = pygraphviz.AGraph().from_string(dot_source(g))
     if format == "png":
         layout.graph_attr.update(dpi=144, size=30)  # at most 30 inches a side
-    if edges > _MAX_LAYERED:
-        layout.graph_attr.update(overlap="scale", outputorder="edgesfirst")
-    program = "sfdp" if edges > _MAX_LAYERED else "dot" if g.directed else "neato"
+    program = "dot" if g.directed and edges <= _MAX_LAYERED else "neato"
+    if program == "neato" and edges > _MAX_ROUTED:
+        layout.graph_attr.update(splines="line", overlap="scale", outputorder="edgesfirst")
+        layout.graph_attr.update(mode="sgd", maxiter=15)
     picture = layout.draw(format=format, prog=program)
+    if format == "svg":  # Graphviz copies names into comments, with characters that XML forbids
+        picture = re.sub(rb"[\x01-\x08\x0b\x0c\x0e-\x1f]", b"", picture)
     if path is not None:
         write_whole(path, picture)
     return picture.decode() if format == "svg" else picture
@@ -58,8 +64,10 @@ def draw(g: Graph, path: PathLike | None = None, format: str | None = None) -> s
 
 def dot_source(g: Graph) -> str:
     """DOT that draws `g`, with each mark also as an attribute that Graphviz passes over."""
+    wide = any(len(v) > _LONG_NAME for v in g.vertices)
     lines = [
-        "rankdir=LR; nodesep=0.35; ranksep=0.45; overlap=false; splines=true",
+        f"rankdir={'TB' if wide else 'LR'}",
+        "nodesep=0.35; ranksep=0.45; overlap=false; splines=true",
         'node [fontname=Helvetica, width=0.45, height=0.45, margin="0.06,0.03"]',
         "node [style=filled, fillcolor=white]",
         "edge [arrowsize=0.8, penwidth=1.2]",
@@ -77,7 +85,7 @@ def dot_source(g: Graph) -> str:
         pairs = (edge for edge in g.edges(kind) if len(edge) == 2)
         lines += [f"{dot_name(u)} -> {dot_name(v)} [{look}]" for u, v in pairs]
     for hub, members in hubs(g).items():
-        lines.append(f"{hub} [hyperedge=true, shape=point, width=0.06, height=0.06, color={_RED}]")
+        lines.append(f"{hub} [hyperedge=true, {_HUB}]")
         lines += [f"{hub} -> {dot_name(v)} [color={_RED}]" for v in members]
     return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 

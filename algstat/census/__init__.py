@@ -1,0 +1,1 @@
+"""One computation over a family of graphs, resumable and on any executor."""

@@ -1,0 +1,111 @@
+"""The results of a census: a file of JSON lines that survives a kill, and a table."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+from algstat.census.tasks import COLUMNS, Row
+from algstat.errors import AlgstatError, ParseError
+from algstat.files import PathLike, read_text, write_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["read_census"]
+
+FORMAT, VERSION = "algstat-census", 1
+MAX_RESULT_BYTES = 2_000_000_000
+
+
+def read_census(path: PathLike) -> "pd.DataFrame":
+    """The rows in the results file of a census, which may still be running."""
+    return as_table(_parse(read_text(path, MAX_RESULT_BYTES), path)[1])
+
+
+def as_table(rows: Iterable[Row]) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.DataFrame(list(rows), columns=COLUMNS, dtype=object)
+    table["generators_by_degree"] = table["generators_by_degree"].map(
+        lambda counts: {int(degree): k for degree, k in counts.items()}, na_action="ignore"
+    )
+    integers = dict.fromkeys(("dimension", "codimension", "degree"), "Int64")
+    reals = dict.fromkeys(("seconds", "limit"), float)
+    return table.astype({"global_is_vanishing": "boolean", **integers, **reals})
+
+
+@contextmanager
+def results_file(
+    path: PathLike, kind: dict[str, Any], stands: Callable[[Row], bool]
+) -> Iterator[tuple[list[Row], Callable[[Row], None]]]:
+    """The rows that are already in the file and still stand, and a function that adds one."""
+    header = {"format": FORMAT, "version": VERSION, **kind}
+    with ExitStack() as stack:
+        file = stack.enter_context(_locked(path))
+        text = read_text(path, MAX_RESULT_BYTES)
+        earlier, rows = _parse(text, path) if text else (header, [])
+        if earlier != header:
+            raise AlgstatError(
+                f"{path} holds a census of another kind, {json.dumps(earlier)}; choose a new file"
+            )
+        rows = list(filter(stands, rows))
+        if (standing := "".join(map(_line, [header, *rows]))) != text:
+            file.close()
+            write_whole(path, standing)
+            file = stack.enter_context(_locked(path))
+
+        def append(row: Row) -> None:
+            try:
+                file.write(_line(row).encode())
+                file.flush()
+            except OSError as error:
+                raise AlgstatError(f"cannot write {path}: {error.strerror}") from None
+
+        yield rows, append
+
+
+def _line(record: dict[str, Any]) -> str:
+    return json.dumps(record) + "\n"
+
+
+@contextmanager
+def _locked(path: PathLike) -> Iterator[IO[bytes]]:
+    """The file, open for appending, and kept from other censuses while this process lives."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise AlgstatError(f"the results of a census need an ordinary file, which {path} is not")
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(open(path, "ab"))
+            if sys.platform != "win32":
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise AlgstatError(f"another census is writing {path}") from None
+        except OSError as error:
+            raise AlgstatError(f"cannot write {path}: {error.strerror}") from None
+        yield file
+
+
+def _parse(text: str, path: PathLike) -> tuple[dict[str, Any], list[Row]]:
+    """The header and the rows. A last line with no line end was cut short, and is left out."""
+    header, *rows = [_record(line) for line in text.split("\n")[:-1]] or [{}]
+    if header.get("format") != FORMAT:
+        raise ParseError(f"{path} is not the results file of a census", 1)
+    if header.get("version") != VERSION:
+        raise ParseError(f"{path} has version {header.get('version')}; this reads {VERSION}", 1)
+    for number, row in enumerate(rows, 2):
+        if not row.keys() >= set(COLUMNS):
+            raise ParseError(f"{path} has a damaged row; delete it to have it done again", number)
+    return header, rows
+
+
+def _record(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}

@@ -1,0 +1,90 @@
+"""The work of a census on one graph, and the row that reports it."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from algstat.errors import AlgstatError, MemoryLimitError, TimeLimitError
+from algstat.graphs.graph import Graph
+from algstat.jobs import supervise
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+    from algstat.models.model import GraphicalModel
+
+COLUMNS = (
+    "graph",
+    "status",
+    "dimension",
+    "codimension",
+    "degree",
+    "generators_by_degree",
+    "global_is_vanishing",
+    "seconds",
+    "limit",
+    "message",
+)
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Task:
+    """A graph, the kind of its model, and limits in seconds and in bytes."""
+
+    graph: Graph
+    kind: dict[str, Any]  # "model" is "gaussian" or "discrete", which has "states" and "markov"
+    timeout: float | None = None
+    memory: int | None = None
+
+    def model(self) -> "GraphicalModel":
+        from algstat.models.discrete import DiscreteModel
+        from algstat.models.gaussian import GaussianModel
+
+        if self.kind["model"] == "gaussian":
+            return GaussianModel(self.graph)
+        return DiscreteModel(self.graph, self.kind["states"], self.kind["markov"])
+
+    def limit(self, status: str) -> float | None:
+        """The limit that gives a row this status."""
+        return {"timeout": self.timeout, "memory": self.memory}.get(status)
+
+    def row(self, status: str, seconds: float, message: str | None = None, **found: Any) -> Row:
+        outcome = {"status": status, "seconds": round(seconds, 4), "limit": self.limit(status)}
+        row = {"graph": str(self.graph), "message": message, **outcome, **found}
+        return {column: row.get(column) for column in COLUMNS}
+
+
+def compute(task: Task) -> Row:
+    """The row of a task. If it is stopped, the row keeps what was known by then."""
+    found: Row = {}
+    start, status, message = time.perf_counter(), "done", None
+    try:
+        supervise("the computation", lambda: _measure(task, found), timeout=task.timeout)
+    except TimeLimitError as error:
+        status, message = "timeout", str(error)
+    except MemoryLimitError as error:
+        status, message = "memory", str(error)
+    except AlgstatError as error:
+        status, message = "refused", str(error)
+    except Exception as error:  # a fault on one graph must not end a census of thousands
+        status, message = "crashed", repr(error)
+    return task.row(status, time.perf_counter() - start, message, **found)
+
+
+def _measure(task: Task, found: Row) -> None:
+    model = task.model()
+    found["dimension"] = model.dimension()
+    ideal = model.vanishing_ideal()
+    found["generators_by_degree"] = {str(d): k for d, k in ideal.generators_by_degree().items()}
+    found["codimension"] = ideal.codimension()
+    found["degree"] = ideal.degree()
+    found["global_is_vanishing"] = _generates(model.ci_ideal("global"), ideal)
+
+
+def _generates(part: "Ideal", whole: "Ideal") -> bool:
+    """Whether the homogeneous ideal `part`, which lies in `whole`, is all of it."""
+    # Any generators of an ideal hold minimal ones, so counting often settles it with no basis.
+    enough = Counter(whole.generators_by_degree()) <= Counter(f.degree for f in part.generators)
+    return enough and whole <= part

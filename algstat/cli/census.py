@@ -1,0 +1,150 @@
+"""`algstat census`: the vanishing ideals of a whole family of graphs."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from algstat.cli import options, tables
+from algstat.cli.report import counted
+from algstat.errors import AlgstatError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from algstat.graphs.graph import Graph
+
+CONNECT_SECONDS = 10
+
+_POSITIVE = click.FloatRange(min=0, min_open=True, max=1e9)
+
+
+@click.command("census")
+@click.argument("family")
+@click.argument("vertices", type=int, required=False)
+@options.model_options
+@click.option(
+    "--up-to",
+    type=click.Choice(["equivalence", "relabelling", "nothing"]),
+    help="Which graphs of a family count as one.  [default: equivalence, and relabelling too]",
+)
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=_POSITIVE,
+    default=600,
+    show_default=True,
+    help="The time for each graph.",
+)
+@click.option(
+    "--memory",
+    metavar="GB",
+    type=_POSITIVE,
+    default=4,
+    show_default=True,
+    help="The memory for each graph.",
+)
+@click.option(
+    "-j",
+    "--workers",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="The number of local processes.  [default: one for each core]",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@tables.format_option
+@click.option(
+    "-o",
+    "--output",
+    metavar="RESULTS.jsonl",
+    type=click.Path(dir_okay=False),
+    help="Add each row to this file as it comes. The same command resumes from it.",
+)
+def command(
+    family: str,
+    vertices: int | None,
+    gaussian: bool,
+    states: options.States,
+    markov: str | None,
+    up_to: str | None,
+    timeout: float,
+    memory: float,
+    workers: int | None,
+    scheduler: str | None,
+    format: str,
+    output: str | None,
+) -> None:
+    """Compute the vanishing ideal of each graph in a family.
+
+    FAMILY is dags, admgs or mdags, followed by the number of vertices; or a file with one graph on
+    each line. The table has a row for each graph: dimension, codimension, degree, minimal
+    generators by degree, whether the global Markov ideal is the vanishing ideal, and time.
+
+    \b
+      algstat census dags 5 --gaussian -o dags5.jsonl
+      algstat census graphs.txt --states 2 --timeout 120 --format csv
+    """
+    from algstat.census.running import run_census
+    from algstat.models.discrete import DiscreteModel
+    from algstat.models.gaussian import GaussianModel
+
+    if scheduler and workers:
+        raise click.UsageError("--workers counts local processes; it cannot go with --scheduler")
+    graphs = _graphs(family, vertices, up_to)
+    cluster: Any = _cluster(scheduler) if scheduler else nullcontext(workers)
+    with cluster as executor:
+        table = run_census(
+            graphs,
+            GaussianModel if gaussian else DiscreteModel,
+            output,
+            states=states,
+            markov=markov,
+            timeout=timeout,
+            memory=max(1, round(memory * 2**30)),
+            executor=executor,
+        )
+    options.emit(tables.render(table, format, "graphs", summary={}, notes=_totals(table)), None)
+
+
+def _graphs(family: str, vertices: int | None, up_to: str | None) -> Iterable["Graph"]:
+    from algstat.formats.graph_files import read_graphs
+    from algstat.graphs.enumeration import all_admgs, all_dags, all_mdags
+
+    listers = {"dags": all_dags, "admgs": all_admgs, "mdags": all_mdags}
+    lister = listers.get(family.lower())
+    if lister is None and vertices is None and up_to is None:
+        return read_graphs(family)
+    if lister is None or vertices is None:
+        raise click.UsageError(
+            f"give one of {', '.join(listers)} with a number of vertices, or a file alone"
+        )
+    up_to = up_to or "equivalence"
+    return lister(vertices, labelled=up_to == "nothing", up_to_equivalence=up_to == "equivalence")
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise AlgstatError("--scheduler needs Dask: pip install 'algstat[cluster]'") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AlgstatError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            click.echo(f"Waiting for workers to join {address}.", err=True)
+        yield client.get_executor(pure=False)
+
+
+def _totals(table: "pd.DataFrame") -> list[str]:
+    statuses = ", ".join(f"{k:,} {status}" for status, k in table["status"].value_counts().items())
+    compared = table["global_is_vanishing"].dropna()
+    return [
+        f"{counted(len(table), 'graph')} in {table['seconds'].sum():.1f} s of work: {statuses}.",
+        f"The global Markov ideal is the vanishing ideal for {compared.sum():,} "
+        f"of {len(compared):,}.",
+    ]

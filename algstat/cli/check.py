@@ -1,0 +1,76 @@
+"""`algstat check`: a test of each constraint of a graph's model on a table of data."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from algstat.cli import options, tables
+from algstat.cli.report import counted
+
+if TYPE_CHECKING:
+    from algstat.graphs.graph import Graph
+
+
+@click.command("check")
+@options.graph_argument
+@tables.data_options
+@options.model_options
+@click.option(
+    "--level",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="ALPHA",
+    default=0.05,
+    show_default=True,
+    help="Count a constraint as rejected if its adjusted p-value is below this.",
+)
+@click.option(
+    "--plot",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Also draw the p-values, to an .svg, .png or .pdf file.",
+)
+@tables.format_option
+@options.output_option
+def command(
+    graph: "Graph",
+    data: str,
+    n: float | None,
+    decimal: str | None,
+    gaussian: bool,
+    states: options.States,
+    markov: str | None,
+    level: float,
+    plot: str | None,
+    format: str,
+    output: str | None,
+) -> None:
+    """Test each constraint of a model on data.
+
+    The rows are independences, Verma constraints, minors and inequalities. GRAPH is text or a
+    file. DATA is a table with a column for each observed vertex: one row a case, or with a column
+    `count`, or a covariance matrix (with --gaussian and -n).
+
+    \b
+      algstat check model.dagitty data.csv
+      algstat check model.lav scores.csv --gaussian --plot tests.png
+    """
+    from algstat.formats.tables import read_table
+    from algstat.inference.checking import check
+
+    model = options.build_model(graph, gaussian, states, markov)
+    report = check(model, read_table(data, decimal), n)
+    tested, rejected = int((report["df"] > 0).sum()), int((report["p_adjusted"] < level).sum())
+    notes = list(report.notes)
+    if tested:
+        notes.insert(0, f"{rejected:,} of {counted(tested, 'test')} rejected at level {level:g}.")
+    summary = {
+        "complete": report.attrs["complete"],
+        "level": level,
+        "tested": tested,
+        "rejected": rejected,
+    }
+    options.emit(tables.render(report, format, "constraints", summary=summary, notes=notes), output)
+    if plot:
+        from algstat.inference.plots import plot_check
+
+        plot_check(report, plot, level)

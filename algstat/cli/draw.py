@@ -1,0 +1,39 @@
+"""`algstat draw`: a picture of a graph, or its text for another program."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from algstat.cli.options import emit, graph_argument, output_option
+from algstat.formats.graph_files import to_dagitty, to_dot
+from algstat.graphs.drawing import PICTURE_FORMATS
+from algstat.graphs.graph import Graph
+
+_WRITERS = {"dot": to_dot, "dagitty": to_dagitty, "text": Graph.__str__}
+_SUFFIXES = {"gv": "dot", "dag": "dagitty", "txt": "text"}
+_FORMATS = (*PICTURE_FORMATS, *_WRITERS)
+
+
+@click.command("draw")
+@graph_argument
+@click.option(
+    "--format",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="What to write.  [default: as the output file's name ends, or else svg]",
+)
+@output_option
+def command(graph: Graph, format: str | None, output: str | None) -> None:
+    """Draw a graph, or convert it to DOT or dagitty.
+
+    \b
+      algstat draw "1 -> 2 -> 3 -> 4, 2 <-> 4" -o verma.png
+      algstat draw model.lav --format dagitty
+    """
+    suffix = Path(output or "").suffix[1:].lower()
+    format = format or _SUFFIXES.get(suffix, suffix) or "svg"
+    if format not in _FORMATS:
+        raise click.UsageError(f"cannot write .{suffix}; give --format: {', '.join(_FORMATS)}")
+    if format in ("png", "pdf") and output is None and sys.stdout.isatty():
+        raise click.UsageError(f"a {format.upper()} is not text: name a file with -o")
+    emit(_WRITERS[format](graph) if format in _WRITERS else graph.draw(format=format), output)

@@ -1,0 +1,98 @@
+"""`algstat fit`: the maximum likelihood fit of a graph's model to a table of data."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from algstat.cli import options, tables
+from algstat.cli.report import model_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from algstat.graphs.graph import Graph
+    from algstat.inference.fitting import Fit
+
+_STATISTICS = ("n", "loglik", "dimension", "deviance", "df", "p_value", "bic", "converged")
+
+
+@click.command("fit")
+@options.graph_argument
+@tables.data_options
+@options.model_options
+@click.option(
+    "--show",
+    type=click.Choice(["parameters", "fitted"]),
+    default="parameters",
+    show_default=True,
+    help="The table to list: parameters, or expected counts or covariances.",
+)
+@click.option(
+    "--bootstrap",
+    metavar="SAMPLES",
+    type=click.IntRange(min=1),
+    help="Also find the p-value by parametric bootstrap.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="The bootstrap's seed.")
+@tables.format_option
+@options.output_option
+def command(
+    graph: "Graph",
+    data: str,
+    n: float | None,
+    decimal: str | None,
+    gaussian: bool,
+    states: options.States,
+    markov: str | None,
+    show: str,
+    bootstrap: int | None,
+    seed: int,
+    format: str,
+    output: str | None,
+) -> None:
+    """Fit a model by maximum likelihood.
+
+    GRAPH is text or a file. DATA is a table with a column for each observed vertex: one row a
+    case, or with a column `count`, or a covariance matrix (with --gaussian and -n).
+
+    \b
+      algstat fit "X -> E -> M -> Y, X -> Y, E <-> Y" counts.csv
+      algstat fit model.lav scores.csv --gaussian --format json
+    """
+    import pandas as pd
+
+    from algstat.formats.tables import read_table
+    from algstat.inference.fitting import fit
+
+    model = options.build_model(graph, gaussian, states, markov)
+    result = fit(model, read_table(data, decimal), n)
+    statistics: dict[str, Any] = {name: getattr(result, name) for name in _STATISTICS}
+    lines = [line for line in repr(result).split("\n") if line not in result.notes]
+    notes = list(result.notes)
+    if bootstrap:
+        test = result.bootstrap(bootstrap, seed)
+        statistics |= {"bootstrap_p_value": test.p_value, "bootstrap_error": test.standard_error}
+        notes += f"Parametric bootstrap: {test}".split("\n")
+    table = result.parameters.reset_index() if show == "parameters" else _fitted(result)
+    if format == "csv":  # one table, so the statistics stand beside each row
+        table = pd.concat([table, pd.DataFrame(statistics, index=table.index)], axis=1)
+    text = tables.render(
+        table,
+        format,
+        show,
+        summary=statistics | {"regular": result.regular, "levels": result.levels},
+        above=[*model_lines(result.model), *lines],
+        notes=lines + notes if format == "latex" else notes,
+    )
+    options.emit(text, output)
+
+
+def _fitted(result: "Fit") -> "pd.DataFrame":
+    """The fitted covariance matrix, or a row for each cell with its expected count."""
+    import pandas as pd
+
+    if not result.levels:
+        return result.fitted.rename_axis("").reset_index()
+    counts = result.fitted.ravel()
+    cells = pd.MultiIndex.from_product(result.levels.values(), names=result.levels)
+    return pd.Series(counts, cells, name="expected count").reset_index()

@@ -1,0 +1,62 @@
+"""What the commands that read data or write tables share."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from algstat.cli import options
+from algstat.cli.report import heading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+format_option = options.format_option("text", "json", "csv", "latex")
+
+
+def data_options(command: options.Command) -> options.Command:
+    """The argument DATA with `-n` and `--decimal`, passed as `data`, `n` and `decimal`."""
+    data = click.argument("data", type=click.Path(readable=False))
+    n = click.option(
+        "-n",
+        "--n",
+        metavar="CASES",
+        type=click.FloatRange(min=0, min_open=True),
+        help="The number of cases behind a covariance matrix or a table of proportions.",
+    )
+    decimal = click.option(
+        "--decimal",
+        type=click.Choice([".", ","]),
+        help="The decimal mark, where the file leaves it open.",
+    )
+    return data(n(decimal(command)))
+
+
+def render(
+    table: "pd.DataFrame",
+    format: str,
+    key: str,
+    *,
+    summary: dict[str, Any],
+    above: Sequence[str] = (),
+    notes: Sequence[str] = (),
+) -> str:
+    """A table in a format. JSON has its rows under `key`, beside the entries of `summary`.
+
+    `above` are lines for the text alone. CSV has no place for `notes`: they go to standard error.
+    """
+    from algstat.formats import tabulation
+
+    if format == "json":
+        record = summary | {key: tabulation.records(table), "notes": list(notes)}
+        return json.dumps(record, indent=2, allow_nan=False)
+    if format == "latex":
+        return tabulation.latex_table(table, notes)
+    if format == "csv":
+        for note in notes:
+            click.echo(note, err=True)
+        return tabulation.csv_table(table)
+    header, *rows = tabulation.text_table(table)
+    blocks = above, [heading(header), *rows] if rows else [], notes
+    return "\n\n".join("\n".join(block) for block in blocks if block)
