@@ -35,7 +35,8 @@ class RationalMap:
         if not (isinstance(source, Ring) and isinstance(target, Ring)):
             raise AlgstatError("the source and the target of a map must be rings")
         if isinstance(images, Mapping):
-            images = [images[x] for x in sorted(images, key=target.index)]
+            by_position = {target.index(x): image for x, image in images.items()}
+            images = [by_position[i] for i in sorted(by_position)]
         if isinstance(images, str) or not isinstance(images, Iterable):
             raise AlgstatError(f"a map needs a list of images, got {images!r:.80}")
         self.source, self.target = source, target
@@ -132,7 +133,7 @@ class RationalMap:
 def _jet(f: Polynomial, point: list[int], prime: int) -> tuple[int, list[int]]:
     """The value and the gradient, modulo `prime`, of a polynomial with integer coefficients."""
     checkpoint()
-    context = nmod_mpoly_ctx.get(f.ring.context.names(), prime, "degrevlex")
+    context = nmod_mpoly_ctx.get(f.ring.context.names(), modulus=prime, ordering="degrevlex")
     reduced = nmod_mpoly(f.flint.str(), context)
     gradient = [0] * len(point)
     for i in f.support():

@@ -37,9 +37,7 @@ class PolynomialMatrix:
         if ring is None and not rings:
             raise AlgstatError("a matrix with no polynomial in it needs a ring")
         self.ring = rings[0] if ring is None else ring
-        for other in rings:
-            self.ring.require_same(other)
-        self.rows = tuple(tuple(map(self.ring, row)) for row in entries)
+        self.rows = tuple(tuple(map(self.ring.member, row)) for row in entries)
         self.shape = (len(entries), len(entries[0]) if entries else 0)
         self._minors: dict[tuple[Indices, Indices], fmpq_mpoly] = {}
 

@@ -92,21 +92,26 @@ class Polynomial:
         return self._flint(*point) if point else self._flint.leading_coefficient()
 
     def subs(self, replacements: Any, value: Any = None) -> "Polynomial":
-        """Replace variables, all at once: `f.subs({x: 1, "y": x + z})` or `f.subs(x, 1)`."""
+        """Replace variables, all at once: `f.subs({x: 1, "y": x + z})` or `f.subs(x, 1)`.
+
+        If all the variables of f are replaced, the replacements may be from another ring.
+        """
         if value is not None:
             replacements = {replacements: value}
         if not isinstance(replacements, Mapping):
             raise AlgstatError("subs needs a mapping from variables to their replacements")
         self._require_dense("substitute into")
-        ring = self._ring
-        images = {
-            ring.index(x): self._operand(ring(f) if isinstance(f, str) else f)
-            for x, f in replacements.items()
-        }
-        if all(image.is_constant() for image in images.values()):
+        given = {self._ring.index(x): f for x, f in replacements.items()}
+        ring = next((f.ring for f in given.values() if isinstance(f, Polynomial)), self._ring)
+        images = {i: ring.member(f)._flint for i, f in given.items()}
+        if ring == self._ring and all(image.is_constant() for image in images.values()):
             constants: Any = {i: image.leading_coefficient() for i, image in images.items()}
             return Polynomial(ring, self._flint.subs(constants))
-        point = [images.get(i, x.flint) for i, x in enumerate(ring.variables)]
+        for i in set(self.support()) - images.keys():
+            ring.require_same(self._ring)
+            images[i] = ring.context.gen(i)
+        zero = ring.zero.flint
+        point = [images.get(i, zero) for i in range(len(self._ring))]
         return Polynomial(ring, expansion.composed(self._flint, point))
 
     def factor(self) -> "Factorization":
@@ -138,16 +143,10 @@ class Polynomial:
                 f"the limit is {MAX_DENSE_DEGREE:,}"
             )
 
-    def _operand(self, other: Any) -> fmpq_mpoly:
-        if isinstance(other, Polynomial):
-            self._ring.require_same(other._ring)
-            return other._flint
-        return self._ring(other)._flint
-
     def _combine(self, other: Any, operation: Callable[[Any, Any], fmpq_mpoly]) -> "Polynomial":
         if not isinstance(other, _OPERANDS):
             return NotImplemented
-        return Polynomial(self._ring, operation(self._flint, self._operand(other)))
+        return Polynomial(self._ring, operation(self._flint, self._ring.member(other)._flint))
 
     def __add__(self, other: Any) -> "Polynomial":
         return self._combine(other, fmpq_mpoly.__add__)
@@ -178,7 +177,7 @@ class Polynomial:
         """A polynomial where the division is exact, otherwise a `RationalFunction`."""
         if not isinstance(other, _OPERANDS):
             return NotImplemented
-        ring, f, g = self._ring, self._flint, self._operand(other)
+        ring, f, g = self._ring, self._flint, self._ring.member(other)._flint
         if g.is_zero():
             raise AlgstatError("division by zero")
         if not g.is_constant():

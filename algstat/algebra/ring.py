@@ -105,6 +105,13 @@ class Ring:
         if other is not self and other != self:
             raise AlgstatError(f"the polynomials are from different rings: {self} and {other}")
 
+    def member(self, value: Any) -> Polynomial:
+        """Like calling the ring, but a polynomial from another ring is refused."""
+        if isinstance(value, Polynomial):
+            self.require_same(value.ring)
+            return value
+        return self(value)
+
     def __call__(self, value: Any) -> Polynomial:
         f = self.quotient(value)
         if isinstance(f, RationalFunction):

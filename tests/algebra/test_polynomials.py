@@ -70,6 +70,13 @@ def test_substitution_is_simultaneous():
     assert (x - 2 * y).subs({x: y, "y": "x"}) == y - 2 * x
 
 
+def test_substitution_can_lead_to_another_ring():
+    (t,) = Ring("t").variables
+    assert (y - x**2 + 1).subs({x: t, y: "t^3"}) == t**3 - t**2 + 1
+    with pytest.raises(AlgstatError, match="different rings"):
+        (x + y).subs({x: t})
+
+
 def test_any_names_make_variables():
     ring = Ring(AWKWARD)
     f = ring.sum(i * v**2 for i, v in enumerate(ring.variables, 1))
