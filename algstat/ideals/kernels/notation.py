@@ -1,7 +1,6 @@
 """Formulas as text and LaTeX, with the margins paired into conditional probabilities."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import permutations
 
 from algstat.algebra.printing import latex_label
 from algstat.graphs.districts import VertexSet
@@ -10,6 +9,7 @@ from algstat.ideals.kernels.formulas import Formula, Margin, Sum
 
 Variable = tuple[str, int]  # a vertex, and its primes where a sum hides it
 Power = tuple[frozenset[Variable], int]  # a margin, to the power 1 or -1
+Conditional = tuple[frozenset[Variable], frozenset[Variable], int]  # joint, given, 1 or -1
 
 
 class Text:
@@ -57,7 +57,7 @@ class Text:
                     exponent
                 )
 
-        pairs = _pair_up(margins)
+        pairs, margins = _conditionals(margins)
         inner = []
         for atom, sign in sums:
             taken = [m for m in margins if _completes(m, atom, sign, scope)]
@@ -78,8 +78,9 @@ class Text:
             sides[sign].append(text if open_ended else self.bracketed(text))
         return self.fraction(sides[1], sides[-1]) if sides[-1] else " ".join(sides[1]) or "1"
 
-    def _reading_order(self, pair: tuple[frozenset[Variable], frozenset[Variable], int]) -> list:
-        return sorted(self._position[v] for v, _ in pair[0] - pair[1])[::-1]
+    def _reading_order(self, conditional: Conditional) -> tuple[int, list[int]]:
+        joint, given, _ = conditional
+        return len(joint), sorted(self._position[v] for v, _ in joint - given)
 
 
 class Latex(Text):
@@ -97,15 +98,26 @@ class Latex(Text):
         return rf"\frac{{{' '.join(above) or 1}}}{{{' '.join(below)}}}"
 
 
-def _pair_up(margins: list[Power]) -> list[tuple[frozenset[Variable], frozenset[Variable], int]]:
-    """Take (joint, given, sign) conditionals out of `margins`, the closest pairs first."""
-    pairs = []
-    while nested := [(a, b) for a, b in permutations(margins, 2) if a[1] != b[1] and b[0] < a[0]]:
+def _conditionals(margins: list[Power]) -> tuple[list[Conditional], list[Power]]:
+    """The margins paired into conditionals, and those left over; as few as can be divide."""
+
+    def divisors(pairing: tuple[list[Conditional], list[Power]]) -> int:
+        return sum(item[-1] < 0 for items in pairing for item in items)
+
+    return min(_pair_up(margins, (1, -1)), _pair_up(margins, (1,)), key=divisors)
+
+
+def _pair_up(margins: list[Power], signs: tuple[int, ...]) -> tuple[list[Conditional], list[Power]]:
+    """Form the conditionals that have one of `signs`, from the closest pairs first."""
+    pairs, left = [], list(margins)
+    while nested := [
+        (a, b) for a in left if a[1] in signs for b in left if a[1] != b[1] and b[0] < a[0]
+    ]:
         joint, given = min(nested, key=lambda ab: (len(ab[0][0] - ab[1][0]), -ab[0][1]))
-        margins.remove(joint)
-        margins.remove(given)
+        left.remove(joint)
+        left.remove(given)
         pairs.append((joint[0], given[0], joint[1]))
-    return pairs
+    return pairs, left
 
 
 def _completes(power: Power, atom: Sum, sign: int, scope: Mapping[str, int]) -> bool:
