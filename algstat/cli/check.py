@@ -8,6 +8,8 @@ from algstat.cli import options, tables
 from algstat.cli.report import counted
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from algstat.graphs.graph import Graph
 
 
@@ -69,8 +71,16 @@ def command(
         "tested": tested,
         "rejected": rejected,
     }
-    options.emit(tables.render(report, format, "constraints", summary=summary, notes=notes), output)
+    table = _statements_last(report) if format == "text" else report
+    options.emit(tables.render(table, format, "constraints", summary=summary, notes=notes), output)
     if plot:
         from algstat.inference.plots import plot_check
 
         plot_check(report, plot, level)
+
+
+def _statements_last(report: "pd.DataFrame") -> "pd.DataFrame":
+    """The numbers first, so that they stay aligned however long a statement is."""
+    pairs = zip(report["constraint"], report["note"], strict=True)
+    statements = [f"{statement}  [{note}]" if note else statement for statement, note in pairs]
+    return report.drop(columns=["constraint", "note"]).assign(constraint=statements)

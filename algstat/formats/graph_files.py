@@ -31,7 +31,7 @@ _SIGNS: list[tuple[str, Callable[[str], Graph]]] = [
     (rf"^[ \t]*(strict\s+)?(di)?graph{_TITLE}", read_dot),
     (rf"^[ \t]*(dag|mag|pdag|pag){_TITLE}", read_dagitty),
     (r"\A\s*\[", read_bnlearn),
-    (r"\A[^<>~]*^[ \t]*\S+[ \t]+\S+[ \t]+@[-\d.]+,", read_old_dagitty),
+    (r"\A[^<>~]*^[ \t]*\S+[ \t]+\S+[ \t]+@[^\s,]+,", read_old_dagitty),
     (r"~", read_lavaan),
     (r"@-|-@|\bbb\s*=|\[[^\[\]]*(=|\b(adjusted|unobserved|[aelosu])\b)", read_bare_dagitty),
     (rf"\A\s*[^\s<>]+[ \t]+(?-i:{STATUS})(?<!,)[ \t]*\n[^<>]*\Z", read_old_dagitty),

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any
@@ -13,7 +14,16 @@ import pandas as pd
 from algstat.algebra.printing import latex_text
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # what a spreadsheet would evaluate
-_PLAIN_SIGNS = dict.fromkeys(map(ord, " .,:;()=/"))  # those that TeX sets as they are
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9.,:;()=/]+")
+_LATEX_SIGNS = {
+    "_||_": r"\perp\!\!\!\perp",
+    "|": r"\mid",
+    "<=": r"\le",
+    "->": r"\to",
+    "<->": r"\leftrightarrow",
+    "--": "-",
+}
+_LONG_CELL = 30
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -45,26 +55,27 @@ def csv_table(table: pd.DataFrame) -> str:
 
 def latex_table(table: pd.DataFrame, notes: Sequence[str] = ()) -> str:
     """A `tabular` for amsmath, with a paragraph for each note."""
-    columns = _shown_columns(table)
-    cells = [
-        [_latex(name, False), *(_latex(cell, numeric) for cell in cells)]
-        for name, cells, numeric in columns
-    ]
-    header, *rows = [" & ".join(row) + r" \\" for row in zip(*cells, strict=True)]
-    alignment = "".join("r" if numeric else "l" for _, _, numeric in columns)
+    columns, alignment = [], ""
+    for name, cells, numeric in _shown_columns(table):
+        columns.append([_latex(name), *map(_latex_number if numeric else _latex, cells)])
+        long = any(len(cell) > _LONG_CELL for cell in cells)
+        alignment += "r" if numeric else r"p{0.3\linewidth}" if long else "l"
+    header, *rows = [" & ".join(row) + r" \\" for row in zip(*columns, strict=True)]
     lines = [rf"\begin{{tabular}}{{{alignment}}}", header, r"\hline", *rows, r"\end{tabular}"]
-    # Word by word, so that TeX can break the lines of a note.
-    paragraphs = (" ".join(_latex(word, False) for word in note.split()) for note in notes)
-    return "\n\n".join(["\n".join(lines), *paragraphs])
+    return "\n\n".join(["\n".join(lines), *map(_latex, notes)])
 
 
-def _latex(cell: str, numeric: bool) -> str:
-    if numeric and cell:
-        digits, _, exponent = cell.partition("e")
-        return rf"${digits} \cdot 10^{{{int(exponent)}}}$" if exponent else f"${digits}$"
-    if not cell or (cell.isascii() and cell.translate(_PLAIN_SIGNS).isalnum()):
-        return cell
-    return "$" + r"\perp\!\!\!\perp".join(map(latex_text, cell.split("_||_"))) + "$"
+def _latex_number(cell: str) -> str:
+    digits, _, exponent = cell.partition("e")
+    return rf"${digits} \cdot 10^{{{int(exponent)}}}$" if exponent else cell and f"${digits}$"
+
+
+def _latex(text: str) -> str:
+    """Text set word by word, so that TeX can break its lines."""
+    return " ".join(
+        word if _PLAIN_WORD.fullmatch(word) else f"${_LATEX_SIGNS.get(word) or latex_text(word)}$"
+        for word in text.split()
+    )
 
 
 def _shown_columns(table: pd.DataFrame) -> list[tuple[str, list[str], bool]]:
@@ -96,5 +107,5 @@ def _short(cell: Any) -> str:
     if isinstance(cell, dict):
         return ", ".join(f"{key}: {value}" for key, value in cell.items())
     if isinstance(cell, float):
-        return f"{cell:.6g}"
+        return f"{cell:.4g}" if abs(cell) < 1 else f"{cell:.6g}"
     return "".join(c if c.isprintable() else " " for c in str(cell))

@@ -26,7 +26,7 @@ SAMPLES = {
     "lavaan": "# a trial\ndose ~ a*age\ncure ~ b*dose +\n  age\nboth := a*b\n",
     "bnlearn": "[age][dose|age]\n[cure|age:dose]\n",
     "BIF": "network trial {\n}\n"
-    "variable age {\n type discrete [ 3 ] { <40, 40-60, 60+ };\n}\n"
+    "variable age {\n type discrete [ 3 ] { <40, (40-60], 60+ };\n}\n"
     "variable dose {\n type discrete [ 2 ] { low, high };\n property position = (1, 2) ;\n}\n"
     "variable cure {\n type discrete [ 2 ] { no, yes };\n}\n"
     "probability ( age ) {\n table 0.2, 0.3, 0.5;\n}\n"
@@ -79,11 +79,12 @@ def test_each_format_however_it_was_saved(read, text):
         ("digraph { { edge [dir=both] a -> b } b -> c }", "a <-> b -> c"),
         ('digraph { u [observed="no"]; v [latent=false]; u -> v }', "u [latent], u -> v"),
         (
-            "a report\nGraph Nodes:\n(L) a,b;c\n\nGraph Edges: \n1. L --> a [L --> a]:0.9;\n"
+            "a report\nGraph Nodes:\n(L) a b c\n\nGraph Edges: \n1. L --> a [L --> a]:0.9;\n"
             "2. a <-> b\n3. b --- c\n\nAmbiguous triples (of a kind):\n<a, b, c>",
             "L [latent], L -> a <-> b -- c",
         ),
-        ("Graph Nodes:\na;b\n\nGraph Edges:\n", "a, b"),
+        ("Graph Nodes:\na,b\n\nGraph Edges:\n", "a, b"),
+        ("Graph Nodes:\na b;c [d]\n\nGraph Edges:\n1. a b --> c [d]", '"a b" -> "c [d]"'),
         ("f =~ NA*a + start(1)*b + 0*c; a ~~ a + b; c ~ 1", "f [latent], f -> {a b}, a <-> b, c"),
         ("y ~ a + b", "{a b} -> y, a <-> b"),
         ("y ~ a + b; a ~~ 0*b", "{a b} -> y"),

@@ -14,7 +14,7 @@ _GRAMMAR = Grammar(
     r"""
 start: ("network"i _TITLE? _BLOCK)? (variable | family)*
 variable: "variable"i _name "{" _PROPERTY* "type"i "discrete"i _states _PROPERTY* "}"
-_states: "[" COUNT "]" "{" (_name | ",")* "}" ";"?
+_states: "[" COUNT "]" "{" (STATE | ",")* "}" ";"?
 family: "probability"i "(" _name (_name | "," | "|")* ")" _BLOCK
 _name: NAME | QUOTED
 
@@ -23,6 +23,7 @@ _BLOCK: /\{([^{}"]++|"[^"]*+")*+\}/
 _PROPERTY: /property\b([^;"]++|"[^"]*+")*+;/i
 COUNT: /[0-9]{1,9}/
 NAME: /(?!\/[\/*])[^\s,;|{}()"]+/
+STATE: /"[^"]*"|(?!\/[\/*])[^\s,{}"]+/
 QUOTED: /"[^"\n]+"/
 %ignore /\s+|\/\/[^\n]*|\/\*.*?\*\//s
 """,

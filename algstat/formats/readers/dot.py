@@ -57,9 +57,8 @@ SCOPE.2: /(graph|node)(?=\s*\[)/
 _DAGITTY = Grammar("dagitty", _HEADED + _DIALECT)
 _BARE_DAGITTY = Grammar("dagitty", "start: body\n" + _DIALECT)
 
-_MARK_NAMES = {mark: mark for mark in MARKS} | {
-    "unobserved": "latent",
-    "hidden": "latent",
+_DOT_MARKS = {mark: mark for mark in MARKS} | {"unobserved": "latent", "hidden": "latent"}
+_DAGITTY_MARKS = _DOT_MARKS | {
     "l": "latent",
     "u": "latent",
     "s": "selected",
@@ -103,7 +102,7 @@ class _Reader:
                 hubs[name] = set()
                 continue
             self.draft.vertices.add(name)
-            for mark in _marks(attributes):
+            for mark in _marks(attributes, _DOT_MARKS if self.drawn else _DAGITTY_MARKS):
                 self.draft.marks[mark].add(name)
         for tail, head in self.draft.directed:
             if tail in hubs:
@@ -164,8 +163,8 @@ def _as_drawn(edge: Token, attributes: Attributes) -> str:
     return _SIGNS[tail != "none", head != "none"]
 
 
-def _marks(attributes: Attributes) -> list[str]:
-    marks = [_MARK_NAMES[k] for k, v in attributes.items() if k in _MARK_NAMES and v in _YES]
+def _marks(attributes: Attributes, names: dict[str, str]) -> list[str]:
+    marks = [names[k] for k, v in attributes.items() if k in names and v in _YES]
     return [*marks, "latent"] if attributes.get("observed") in _NO else marks
 
 

@@ -19,13 +19,13 @@ _GRAMMAR = Grammar(
     r"""
 start: (formula | BLOCK | ";")*
 formula: sum OPERATOR sum
-sum: term ("+" term | MINUS term)*
+sum: "+"? term ("+"+ term | MINUS term)*
 term: _factor ((TIMES | OTHER) _factor)*
 _factor: MINUS? (NAME | NUMBER | STRING | call)
 call: FUNCTION? "(" (_argument ("," _argument)*)? ")"
 _argument: (NAME "=")? sum
 
-OPERATOR: /=[ \t]*~|<~|~\*~|~[ \t]*~|~|:=|==|<|>|\|/
+OPERATOR: /=[ \t]*~|<~|~\*~|~[ \t]*~|~|:=|[=<>]=|<|>|\|/
 BLOCK.3: /(group|level|block|class)[ \t]*:[ \t]*[\w.]+(?=[ \t]*([\n#!;]|\Z))/i
 FUNCTION.2: /[^\W\d][\w.]*(?=\()/
 NAME: /(?!\.?\d)[\w.]+(:[\w.]+)*/
@@ -33,12 +33,12 @@ NUMBER: /(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?L?/
 STRING: /"[^"\n]*"|'[^'\n]*'/
 MINUS: "-"
 TIMES: "*"
-OTHER: /[?\/^]/
+OTHER: /[?\/^]|\*\*/
 %ignore /\s+|[#!][^\n]*/
 """,
 )
 _SIGNS = {"=~": "->", "~": "<-", "<~": "<-", "~~": "<->"}
-_ON_PARAMETERS = (":=", "==", "<", ">")
+_ON_PARAMETERS = (":=", "==", "<", ">", "<=", ">=")
 
 
 def read_lavaan(text: str) -> Graph:

@@ -1,5 +1,6 @@
 """The text that Tetrad and causal-learn write for a graph."""
 
+import re
 from typing import Any
 
 from algstat.formats.readers.reading import Draft, Grammar, circle_mark, require_declared
@@ -10,36 +11,42 @@ _GRAMMAR = Grammar(
     "Tetrad",
     r"""
 start: _NODES nodes _EDGES edge* _APPENDIX?
-nodes: (NAME | ";" | ",")*
-edge: _NUMBER? END EDGE END _REMARKS?
+nodes: LINE*
+edge: _NUMBER? LEFT EDGE LINE
 
 _NODES: /(.*\n)*?[ \t]*Graph Nodes:/i
 _EDGES.2: /Graph Edges:/i
-_APPENDIX.2: /(?![^\n]*\s[<o-]-[>o-]\s)[A-Za-z][^\n:]*:(?![\s\S]*\nGraph Nodes:)[\s\S]*/
+_APPENDIX.2: /(?!.*\s[<o-]-[>o-]\s)[A-Za-z][^\n:]*:(?![\s\S]*\nGraph Nodes:)[\s\S]*/
 _NUMBER.2: /\d+\.(?=\s)/
-_REMARKS.3: /(?<=\S)[ \t]+(dd|nl|pd|pl|\[).*/
-NAME: /[^\s;,]+/
-END: /\S+/
+LEFT: /\S.*?(?=[ \t][<o-]-[>o-][ \t])/
 EDGE: /[<o-]-[>o-]/
+LINE: /\S.*/
 %ignore /\s+/
 """,
 )
 _SIGNS = {"-->": "->", "<--": "<-", "<->": "<->", "---": "--"}
+_REMARKS = re.compile(r"\s(\[|(dd|nl|pd|pl)(?!\S)).*")  # an edge's properties and probabilities
 
 
 def read_tetrad(text: str) -> Graph:
     draft = Draft()
     tree: Any = _GRAMMAR.parse(text)
     nodes, *edges = tree.children
-    for name in nodes.children:
-        if len(name) > 2 and name.startswith("(") and name.endswith(")"):
-            name = name[1:-1]
-            draft.marks["latent"].add(name)
-        draft.vertices.add(name)
+    for line in nodes.children:
+        separator = ";" if ";" in line else "," if "," in line else None
+        for name in filter(None, map(str.strip, line.split(separator))):
+            if latent := re.fullmatch(r"\((.+)\)", name):
+                name = latent[1]
+                draft.marks["latent"].add(name)
+            draft.vertices.add(name)
     for edge in edges:
         left, sign, right = edge.children
         if sign not in _SIGNS:
             raise circle_mark(sign)
+        left = left.update(value=left.strip())
+        if right.strip() not in draft.vertices:
+            right = right.update(value=_REMARKS.sub("", right))
+        right = right.update(value=right.strip())
         require_declared([left, right], draft.vertices)
         draft.join([left], _SIGNS[sign], [right], sign)
     return draft.graph()

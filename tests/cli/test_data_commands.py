@@ -1,0 +1,100 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from algstat import Graph, read_graph
+from algstat.cli.main import main
+
+# Evans and Richardson (2019), Smooth, identifiable supermodels of discrete DAG models with latent
+# variables: the counts by X, E, M and Y, of which Y runs fastest.
+WISCONSIN = [241, 162, 53, 39, 82, 176, 13, 16, 161, 148, 33, 29, 113, 364, 16, 30]
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    assert result.exit_code == status, result.output
+    return result.stdout if status == 0 else result.stderr
+
+
+@pytest.fixture
+def wisconsin(tmp_path):
+    rows = (";".join([*f"{i:04b}", str(count)]) for i, count in enumerate(WISCONSIN))
+    (tmp_path / "data.csv").write_text("\n".join(["Wisconsin", "x;e;m;y;Count", *rows]))
+    (tmp_path / "model.dagitty").write_text("dag { X -> E -> M -> Y\n E <-> Y }")
+    return tmp_path / "model.dagitty", tmp_path / "data.csv"
+
+
+def test_check_rejects_by_the_verma_constraint(wisconsin, tmp_path):
+    answer = json.loads(run("check", *wisconsin, "--format", "json", "--plot", tmp_path / "p.svg"))
+    rows = {row["kind"]: row for row in answer["constraints"]}
+    assert rows["independence"]["statistic"] == pytest.approx(0.8854, abs=1e-4)
+    assert rows["verma"]["p_adjusted"] < 1e-4
+    assert (answer["rejected"], answer["complete"]) == (1, True)
+    assert "<svg" in (tmp_path / "p.svg").read_text()
+    text = run("check", *wisconsin)
+    assert all(row["constraint"] in text for row in answer["constraints"])
+    table = csv.DictReader(io.StringIO(run("check", *wisconsin, "--format", "csv")))
+    assert [float(row["p_value"]) for row in table] == [r["p_value"] for r in answer["constraints"]]
+
+
+def test_an_empty_list_is_no_pass(wisconsin):
+    for format in "text", "json", "latex":
+        text = run("check", "X -> E", wisconsin[1], "--format", format)
+        assert "Nothing to test" in text and "rejected at" not in text
+
+
+def test_fit(wisconsin):
+    assert "deviance 32.2349 on 4 df" in run("fit", *wisconsin)
+    assert "deviance 32.2349 on 4 df" in run("fit", *wisconsin, "--format", "latex")
+    answer = json.loads(run("fit", *wisconsin, "--format", "json", "--bootstrap", 9))
+    assert (answer["df"], len(answer["parameters"])) == (4, 11)
+    assert answer["bootstrap_p_value"] == 0.1
+    fitted = run("fit", "X -> E", wisconsin[1], "--show", "fitted", "--format", "csv")
+    rows = csv.DictReader(io.StringIO(fitted))
+    counts = {row["X"] + row["E"]: float(row["expected count"]) for row in rows}
+    assert counts == pytest.approx({f"{i:02b}": sum(WISCONSIN[4 * i :][:4]) for i in range(4)})
+
+
+def test_fit_to_a_covariance_matrix(tmp_path):
+    path = tmp_path / "s.csv"
+    path.write_text(",a,b\na,1,0.6\nb,0.6,1\n")
+    arguments = "fit", "a, b", path, "--gaussian", "--show", "fitted", "--format", "json"
+    answer = json.loads(run(*arguments, "-n", 50))
+    assert answer["deviance"] == pytest.approx(-50 * np.log(1 - 0.6**2))
+    assert [row["b"] for row in answer["fitted"]] == pytest.approx([0, 1], abs=0.03)
+
+
+def test_names_stay_text(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("=A1,\\input{x}%,count\n0,0,9\n0,1,8\n1,0,7\n1,1,9\n")
+    graph = Graph(vertices=["=A1", "\\input{x}%"])
+    for command in ["check"], ["fit", "--show", "fitted"]:
+        rows = csv.reader(io.StringIO(run(*command, graph, path, "--format", "csv")))
+        assert not any(cell.startswith("=") for row in rows for cell in row)
+        latex = run(*command, graph, path, "--format", "latex")
+        assert "\\input" not in latex and latex.count("%") == latex.count("\\%") > 0
+
+
+def test_bad_data_leave_the_old_output(wisconsin, tmp_path):
+    output = tmp_path / "out.txt"
+    output.write_text("old")
+    for command in "fit", "check":
+        message = run(command, "X -> dose", wisconsin[1], "-o", output, status=1)
+        assert "dose" in message and "Count" in message
+        assert "cannot read" in run(command, "X -> E", tmp_path / "absent.csv", status=1)
+    assert output.read_text() == "old"
+
+
+def test_draw(tmp_path):
+    text = "a -> b, <->(a, b, c), c [latent]"
+    assert "<svg" in run("draw", text)
+    run("draw", text, "-o", tmp_path / "g.png")
+    assert (tmp_path / "g.png").read_bytes().startswith(b"\x89PNG")
+    for name in "g.dot", "g.dagitty", "g.txt":
+        run("draw", text, "-o", tmp_path / name)
+        assert read_graph(tmp_path / name) == Graph(text)
+    assert "--format" in run("draw", text, "-o", tmp_path / "g.bmp", status=2)
