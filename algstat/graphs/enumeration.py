@@ -104,7 +104,7 @@ def _one_of_each(
     items: Iterable[T], key: Callable[[T, Relabelling], Hashable], group: Group
 ) -> Iterator[T]:
     """The first of each set of items whose keys agree after a relabelling from `group`."""
-    seen = set()
+    seen: set[Hashable] = set()
     for item in items:
         if key(item, group[0]) not in seen:
             seen.update(key(item, relabelling) for relabelling in group)
@@ -171,7 +171,9 @@ def _orientations(n: int, skeleton: Edges) -> Iterator[Edges]:
     return extend((), [1 << v for v in range(n)])
 
 
-def _mixed_graphs(names: Sequence[str], families: list[Edges], labelled: bool) -> Iterator[Graph]:
+def _mixed_graphs(
+    names: Sequence[str], families: Sequence[Edges], labelled: bool
+) -> Iterator[Graph]:
     for skeleton, group in _skeletons(len(names), labelled):
         for dag in _one_of_each(_orientations(len(names), skeleton), _arrows, group):
             symmetries = [p for p in group if _arrows(dag, p) == frozenset(dag)]

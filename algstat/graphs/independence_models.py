@@ -128,9 +128,9 @@ class IndependenceModel:
         elif self.graph != other.graph:
             names = Bitsets(self.vertices).names
             mine, theirs = (dependence_table(m.graph, self.vertices) for m in (self, other))
-            for given, rows in enumerate(zip(mine, theirs, strict=True)):
+            for c, rows in enumerate(zip(mine, theirs, strict=True)):
                 for x, one, two in zip(self.vertices, *rows, strict=True):
-                    yield from (Statement(x, y, names(given)) for y in names(one ^ two))
+                    yield from (Statement(x, y, names(c)) for y in names(one ^ two))
 
 
 def markov_equivalent(g: Graph, h: Graph) -> bool:

@@ -47,7 +47,8 @@ def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
     if property != "global":
         is_summary(g).require(f"the {property} Markov property needs a summary graph")
         g = summary_graph(g) if g.latent or g.selected else g
-    statements, names = {}, 0
+    statements: dict[Statement, None] = {}
+    names = 0
     for statement in _PROPERTIES[property](g):
         statements[statement] = None
         names += len(statement.vertices)

@@ -102,7 +102,7 @@ def _walk(
     parents, children, lines, arcs = g.parents_of, g.children_of, g.neighbours_of, g.bidirected_at
     seen = {(v, False) for v in start}  # a vertex, and whether the walk arrives with an arrowhead
     stack = list(seen)
-    crossed = set()  # a hyper-edge is crossed once, not once for each of its pairs
+    crossed: set[frozenset[str]] = set()  # a hyper-edge is crossed once, not pair by pair
     while stack:
         v, head = stack.pop()
         passes = v not in blocked

@@ -62,6 +62,8 @@ def ancestral_graph(g: Graph, marginalize: Vertices = (), condition: Vertices = 
     Graph('1 -> 2, 1 -> 4, 2 -> 3, 2 -> 4, 3 -> 4')
     """
     g = summary_graph(g, marginalize, condition)
+    if not g.bidirected:
+        return g
     sets = Bitsets(g.ordered(frozenset().union(*g.bidirected)))
     names, above = sets.universe, sets.ancestors(g)
     ancestors = [above[v] for v in names]
@@ -159,6 +161,8 @@ def hidden_sets(
 
 
 def _project(g: Graph, hidden: frozenset[str], given: frozenset[str], keep_heads: bool) -> Graph:
+    if not hidden and not given and all(len(edge) == 2 for edge in g.bidirected):
+        return g
     kept = [v for v in g.vertices if v not in hidden and v not in given]
     above_given = g.ancestors(given)
     headless = frozenset() if keep_heads else above_given

@@ -88,7 +88,7 @@ def parse_statement(text: str) -> list[list[str]]:
 
 
 def _declare(parts: GraphParts, children: list[Any]) -> list[str]:
-    names = [_name(child) for child in children if isinstance(child, str)]
+    names = [_name(child) for child in children if not hasattr(child, "children")]
     parts.vertices.update(names)
     for mark in children[-1].children if len(children) > len(names) else ():
         if mark not in MARKS:

@@ -48,7 +48,7 @@ def cliques(g: Graph) -> list[frozenset[str]]:
     found = list(islice(nx.find_cliques(nx.Graph(skeleton(g).to_networkx())), MAX_CLIQUES + 1))
     if len(found) > MAX_CLIQUES:
         raise TooLargeError(f"the graph has more than the limit of {MAX_CLIQUES:,} cliques")
-    return sorted(map(frozenset, found), key=lambda clique: sorted(map(g.position.get, clique)))
+    return sorted(map(frozenset, found), key=lambda clique: sorted(g.position[v] for v in clique))
 
 
 def _joined(g: Graph, complete: Iterable[frozenset[str]]) -> Graph:

@@ -75,3 +75,21 @@ def ribbonless_by_the_rules(g, hidden, selected):
             gone = {*hidden, *selected}
             return {edge for edge in edges if edge[0] not in gone and edge[3] not in gone}
         edges |= new
+
+
+def ancestral_by_the_rules(summary):
+    edges, above = marked_edges(summary), {v: summary.ancestors(v) for v in summary.vertices}
+    while (
+        new := {
+            (j, at_j, True, i)
+            for k, at_k, at_i, i in edges
+            if at_k and at_i and k in above[i]
+            for j, at_j, into_k, end in edges
+            if end == k and into_k and j != i
+        }
+        - edges
+    ):
+        edges |= new | {edge[::-1] for edge in new}
+    return {
+        (j, at_j and j not in above[i], at_i and i not in above[j], i) for j, at_j, at_i, i in edges
+    }

@@ -24,6 +24,7 @@ from algstat.graphs import (
     mdag_equivalence,
     split_hyperedge,
 )
+from algstat.models.supports import is_possible_support
 from tests.graphs.definitions import random_graph, random_roles, separations, subsets
 
 INSTRUMENT = "1 -> 2 -> 3, 2 <-> 3"
@@ -152,6 +153,21 @@ def test_the_46_mdags_on_three_vertices_fall_into_eight_classes():
         assert len(members) == size
         graphs = [g for g in graphs if g not in members]
     assert not graphs
+
+
+def test_the_eight_classes_are_distinct():
+    fork, support = Graph("1 <- 2 -> 3, 1 <-> 2 <-> 3"), ["000", "010", "101"]
+    undecided = {
+        (first, second)
+        for first, second in combinations(CLASS_SIZES, 2)
+        for h in relabellings(Graph(second))
+        if not isinstance(mdag_equivalence(Graph(first), h), Different)
+    }
+    assert undecided == {(INSTRUMENT, "2 <- 1 -> 3, 2 <-> 1 <-> 3")}
+    # The graphs alone leave one pair open. A support tells it apart.
+    assert is_possible_support(fork, support)
+    for instrument in INSTRUMENT, "3 -> 2 -> 1, 2 <-> 1":
+        assert not is_possible_support(Graph(instrument), support)
 
 
 def test_splitting_alone_leaves_fifteen_classes():

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from algstat import AlgstatError, Graph
+from algstat import AlgstatError, GaussianModel, Graph
 from algstat.graphs import (
     IndependenceModel,
     ancestral_graph,
@@ -12,11 +12,13 @@ from algstat.graphs import (
     is_maximal,
     is_ribbonless,
     is_summary,
+    markov_statements,
     maximal_ancestral_graph,
     ribbonless_graph,
     summary_graph,
 )
 from tests.graphs.definitions import (
+    ancestral_by_the_rules,
     marked_edges,
     random_graph,
     random_roles,
@@ -65,6 +67,14 @@ def test_two_steps_equal_one(seed):
     for construct, _ in CLASSES.values():
         half = construct(g, hidden[::2], given[1::2])
         assert construct(half, hidden[1::2], given[::2]) == construct(g, hidden, given)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_ancestral_graphs_of_larger_dags_follow_the_rules(seed):
+    g = random_graph(Random(seed), 35, 0.12)
+    roles = random_roles(Random(seed), g, 0.35, 0.04)
+    expected = ancestral_by_the_rules(summary_graph(g, *roles))
+    assert marked_edges(ancestral_graph(g, *roles)) == expected
 
 
 def test_any_ribbonless_graph_is_an_input_and_nearly_any_an_output():
@@ -147,3 +157,15 @@ def test_an_endpoint_identical_edge_unties_a_ribbon():
 def test_bad_input_shows_the_vertex_or_the_witness(construct, text, roles, words):
     with pytest.raises(AlgstatError, match=words):
         construct(Graph(text), *roles)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("construct", [summary_graph, ancestral_graph])
+def test_summary_and_ancestral_graphs_are_gaussian_models(construct, seed):
+    dag = random_graph(Random(seed), 7)
+    g = construct(dag, *random_roles(Random(seed), dag, 0.25, 0.2))
+    model = GaussianModel(g)
+    point = model.sample_point(seed)
+    for s in markov_statements(g, "global"):
+        block = model.sigma(sorted(s.a | s.given), sorted(s.b | s.given))
+        assert not any(f.evaluate(point) for f in block.minors(len(s.given) + 1))
