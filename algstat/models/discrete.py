@@ -10,7 +10,10 @@ from algstat.models.model import GraphicalModel
 
 if TYPE_CHECKING:
     from algstat.algebra.polynomial import Polynomial
+    from algstat.graphs.tangents import TangentSpace
     from algstat.models.families.base import Family
+    from algstat.models.moebius import Moebius
+    from algstat.models.toric import ToricModel
 
 __all__ = ["DiscreteModel"]
 
@@ -59,6 +62,36 @@ class DiscreteModel(GraphicalModel):
         from algstat.models.inequalities import inequalities
 
         return inequalities(self)
+
+    def moebius(self) -> "Moebius":
+        """The maps between tables and Möbius parameters, where no latent has states."""
+        from algstat.models.moebius import Moebius
+
+        return Moebius(self._mdag("Möbius parameters"), self.states, self.markov)
+
+    def tangent_space(self) -> "TangentSpace":
+        """The interactions that are free at the uniform table, where no latent has states."""
+        from algstat.graphs.tangents import tangent_space
+
+        return tangent_space(self._mdag("tangent spaces"), self.markov)
+
+    def to_toric(self) -> "ToricModel":
+        """An undirected model as a `ToricModel`, which has its matrix and its Markov basis.
+
+        >>> len(DiscreteModel("1 -- 2 -- 3").to_toric().markov_basis())
+        2
+        """
+        from algstat.graphs.undirected import cliques
+        from algstat.models.toric import ToricModel
+
+        if self.graph.directed or self.graph.bidirected or self.graph.latent:
+            raise AlgstatError("to_toric needs a graph with lines only, and no latent vertex")
+        return ToricModel.hierarchical(cliques(self.graph), self.states)
+
+    def _mdag(self, purpose: str) -> Graph:
+        if finite := self.graph.latent.intersection(self._declared):
+            raise AlgstatError(f"{purpose} are for unrestricted latents; {min(finite)} has states")
+        return self.graph
 
     def _arguments(self) -> tuple[Any, ...]:
         return self.graph, self._declared, self.markov

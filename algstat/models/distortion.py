@@ -69,7 +69,9 @@ def distortions(g: Graph, marginalize: Vertices = (), condition: Vertices = ()) 
             if path := _collider_path(summary, tail, head):
                 paths["indirect"] = path
             if hidden.intersection(g.parents_of[head]):
-                others = summary_graph(g.replace(directed=g.directed - {(tail, head)}), hidden, given)
+                others = summary_graph(
+                    g.replace(directed=g.directed - {(tail, head)}), hidden, given
+                )
                 if (tail, head) in others.directed:
                     paths["merged"] = f"{quote(tail)} -> {quote(head)}"
         found += [Distortion(tail, head, kind, path) for kind, path in paths.items()]
@@ -125,4 +127,6 @@ def regression_coefficient(
             scale = getattr(row[j], "denominator", 1)
             row[:] = [f * scale for f in row]
     matrix, span = PolynomialMatrix(rows), range(len(rows))
-    return matrix.minor(span, [0, *range(2, len(rows) + 1)]) / matrix.minor(span, [j + 1 for j in span])
+    return matrix.minor(span, [0, *range(2, len(rows) + 1)]) / matrix.minor(
+        span, [j + 1 for j in span]
+    )

@@ -47,6 +47,15 @@ class HalfTreks:
                     self.instruments[v] = chosen
                     self.degree[v] = sum(self.row_degree(y, v) for y in chosen)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HalfTreks) and (self.graph, self.order) == (
+            other.graph,
+            other.order,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.graph)
+
     @property
     def is_identifiable(self) -> bool:
         return len(self.instruments) == len(self.graph.vertices)

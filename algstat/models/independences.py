@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from algstat.graphs.districts import district_within, districts_within
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
-from algstat.graphs.separation import separator
+from algstat.graphs.separation import connected, separator
 from algstat.graphs.statements import Statement
+
+MAX_SPLIT_GROUPS = 8  # more groups are split only into a first and a last part
 
 Separation = tuple[str, str, frozenset[str]]
 
@@ -54,3 +56,21 @@ def _by_search(g: Graph) -> Iterator[Separation]:
     for u, v in combinations(g.observed, 2):
         if (given := separator(g, u, v)) is not None:
             yield u, v, given
+
+
+def splits(g: Graph, cut: frozenset[str]) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+    """Ways to divide the other observed vertices into two sets that `cut` separates."""
+    groups: list[frozenset[str]] = []
+    for v in g.observed:
+        if v not in cut:
+            near = frozenset(connected(g, [v], cut)) - g.latent - cut
+            touched = [group for group in groups if group & near]
+            groups = [group for group in groups if not group & near] + [near.union(*touched)]
+    n, everything = len(groups), frozenset().union(*groups)
+    if n <= MAX_SPLIT_GROUPS:
+        sides = [(True, *rest) for rest in product((True, False), repeat=max(n - 1, 0))][1:]
+    else:
+        sides = [tuple(i < end for i in range(n)) for end in range(1, n)]
+    for side in sides:
+        a = frozenset().union(*(group for group, left in zip(groups, side, strict=True) if left))
+        yield a, everything - a

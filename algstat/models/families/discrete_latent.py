@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 from flint import nmod_mat
@@ -11,16 +11,15 @@ from flint import nmod_mat
 from algstat.algebra.stages import Stage
 from algstat.graphs.districts import districts_within
 from algstat.graphs.mdags import latent_projection
-from algstat.graphs.separation import connected, is_separated
+from algstat.graphs.separation import is_separated
 from algstat.models.constraints import Constraints, Independence, RankConstraint
 from algstat.models.families.base import PRIME
 from algstat.models.families.factors import Factor, derivatives
 from algstat.models.families.nested import NestedFamily
 from algstat.models.families.networks import NetworkFamily
-from algstat.models.independences import independences
+from algstat.models.independences import independences, splits
 
 MAX_SEARCHED_VERTICES = 12  # in larger graphs, only single latents are tried as cuts
-MAX_SPLIT_GROUPS = 8  # more groups are split only into a first and a last part
 TRIAL = ""  # the axis of the random trials; no vertex has this name
 
 
@@ -82,7 +81,7 @@ class FiniteLatentFamily(NetworkFamily):
         found: dict[tuple, RankConstraint] = {}
         for hidden, given in self._cuts():
             rank = math.prod(self.sizes[h] for h in hidden)
-            for a, b in _splits(self._groups(hidden, given)):
+            for a, b in splits(self.graph, given.union(hidden)):
                 smaller = min(math.prod(self.sizes[v] for v in side) for side in (a, b))
                 implied = [(a, b, given), (a | given, b, frozenset()), (a, b | given, frozenset())]
                 known = [found.get((frozenset((x, y)), c)) for x, y, c in implied]
@@ -98,24 +97,3 @@ class FiniteLatentFamily(NetworkFamily):
         for given in [(), *combinations(g.observed if small else (), 1)]:
             for size in range(1, len(latent) + 1 if small else 2):
                 yield from ((hidden, frozenset(given)) for hidden in combinations(latent, size))
-
-    def _groups(self, hidden: Sequence[str], given: frozenset[str]) -> list[frozenset[str]]:
-        """The finest partition of the other observed vertices that the cut separates."""
-        g, cut, groups = self.graph, given.union(hidden), list[frozenset[str]]()
-        for v in g.observed:
-            if v not in cut:
-                near = frozenset(connected(g, [v], cut)) - g.latent - cut
-                touched = [group for group in groups if group & near]
-                groups = [group for group in groups if not group & near] + [near.union(*touched)]
-        return groups
-
-
-def _splits(groups: list[frozenset[str]]) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
-    n, everything = len(groups), frozenset().union(*groups)
-    if n <= MAX_SPLIT_GROUPS:
-        sides = [(True, *rest) for rest in product((True, False), repeat=max(n - 1, 0))][1:]
-    else:
-        sides = [tuple(i < cut for i in range(n)) for cut in range(1, n)]
-    for side in sides:
-        a = frozenset().union(*(group for group, left in zip(groups, side, strict=True) if left))
-        yield a, everything - a

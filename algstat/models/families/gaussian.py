@@ -15,12 +15,15 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.rationals import fraction
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError
+from algstat.graphs.classes import is_ancestral, is_maximal
 from algstat.graphs.edges import all_pairs
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import quote
 from algstat.ideals.rings import CovarianceRing, covariance_ring
+from algstat.models.constraints import Constraints, Independence
 from algstat.models.families.base import PRIME, Family
 from algstat.models.families.trek_rule import covariances
+from algstat.models.independences import independences
 from algstat.models.spaces import CovarianceSpace
 
 if TYPE_CHECKING:
@@ -105,6 +108,12 @@ class GaussianFamily(Family):
         at = g.position
         rows = [(factors[m][0][at[u]] * factors[m][1][at[v]]).tolist() for m, u, v in values]
         return nmod_mat(rows, PRIME).rank()
+
+    def constraints(self) -> Constraints:
+        """The independences, which are complete for a maximal ancestral graph."""
+        g = self.graph
+        complete = not g.latent and bool(is_ancestral(g) and is_maximal(g))
+        return Constraints((Independence(s, self.space) for s in independences(g)), complete)
 
     def sample_parameters(self, seed: int) -> dict[Parameter, fmpq]:
         """Effects of moderate size that are stable on cycles; Ω and K diagonally dominant."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from algstat.algebra.stages import Stage
-from algstat.graphs.classes import is_ancestral, is_maximal
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import latent_projection
+from algstat.graphs.separation import is_separated
 from algstat.graphs.statements import Statement
 from algstat.graphs.treks import vanishing_minors
 from algstat.models.constraints import Constraint, Constraints, Independence, RankConstraint
@@ -16,7 +16,7 @@ from algstat.models.families.gaussian import GaussianFamily, bidirected_pairs
 from algstat.models.families.half_trek_stages import half_trek_stages
 from algstat.models.half_treks import HalfTreks
 from algstat.models.identifiability import HalfTrekEquation
-from algstat.models.independences import independences
+from algstat.models.independences import splits
 
 MAX_SEARCHED_MINORS = 100_000  # of one size; larger sizes are not searched for trek constraints
 SUBGRAPH_TRIALS = 8
@@ -28,12 +28,12 @@ class GaussianMixedFamily(GaussianFamily):
     """The model of any graph in which no arrowhead meets a line."""
 
     def constraints(self) -> Constraints:
-        g, statements = self.graph, independences(self.graph)
-        found: list[Constraint] = [Independence(s, self.space) for s in statements]
+        independent = super().constraints()
+        if independent.complete:
+            return independent
+        statements = [c.statement for c in independent if isinstance(c, Independence)]
         separated = {frozenset((u, v)) for s in statements for u in s.a for v in s.b}
-        if not g.latent and is_ancestral(g) and is_maximal(g):
-            return Constraints(found, complete=True)
-        found += self._trek_constraints(statements)
+        found = [*independent, *self._trek_constraints(statements)]
         found += self._half_trek_equations(separated, found)
         return Constraints(found, complete=False)
 
@@ -41,7 +41,9 @@ class GaussianMixedFamily(GaussianFamily):
         """The least vanishing minors, but those of the independences that are listed."""
         n, found = len(self.graph.observed), list[Constraint]()
         size = next((k for k in range(n) if math.comb(n, k + 1) ** 2 > MAX_SEARCHED_MINORS), n)
-        for minor in vanishing_minors(self.graph, size) if size > 1 else ():
+        if size < min(n, 2):
+            return self._tetrads()
+        for minor in vanishing_minors(self.graph, size):
             rows, columns = map(frozenset, minor)
             if any(_is_minor_of(s, rows, columns) for s in statements):
                 continue
@@ -51,6 +53,16 @@ class GaussianMixedFamily(GaussianFamily):
             else:
                 found.append(RankConstraint(rows, columns, len(rows) - 1, self.space))
         return found
+
+    def _tetrads(self) -> list[Constraint]:
+        """For graphs too large to search: sets that one latent separates have rank 1."""
+        g = self.graph
+        found = dict.fromkeys(s for h in g.ordered(g.latent) for s in splits(g, frozenset([h])))
+        return [
+            RankConstraint(a, b, 1, self.space)
+            for a, b in found
+            if min(len(a), len(b)) > 1 and not is_separated(g, a, b)
+        ]
 
     def _half_trek_equations(self, separated: set[Pair], listed: list[Constraint]) -> list:
         """Ω[y, v] = 0 for each pair that has no independence and did not go into solving for Λ."""

@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING
 from algstat.algebra.stages import Stage
 from algstat.graphs.graph import Graph
 from algstat.ideals.rings import CovarianceRing
-from algstat.models.constraints import Constraints, Independence
 from algstat.models.families.gaussian import GaussianFamily
 from algstat.models.families.gaussian_dag import GaussianDagFamily, regression_stage
 from algstat.models.families.trek_rule import line_components
-from algstat.models.independences import independences
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
@@ -19,10 +17,6 @@ if TYPE_CHECKING:
 
 class GaussianUndirectedFamily(GaussianFamily):
     """The model Σ = K⁻¹, where K has an entry for each vertex and each line."""
-
-    def constraints(self) -> Constraints:
-        statements = independences(self.graph)
-        return Constraints((Independence(s, self.space) for s in statements), complete=True)
 
     def stages(self) -> list[Stage]:
         return undirected_stages(self.graph, self.ring)
