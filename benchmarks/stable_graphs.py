@@ -1,6 +1,6 @@
 """Ribbonless, summary and ancestral graphs of random DAGs, beside the R package ggm.
 
-ggm errs on a few graphs, so it is not the judge: each of our answers must lie in its class and
+ggm errs on some graphs, so it is not the judge: each of our answers must lie in its class and
 agree with the DAG on random separations. The table says where ggm has the same edges.
 """
 

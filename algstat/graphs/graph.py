@@ -79,6 +79,8 @@ class Graph:
                 f"Graph takes text or keywords such as directed=, not a {type(text).__name__}; "
                 "see also read_graph and Graph.from_networkx"
             )
+        if not isinstance(states, Mapping | None):
+            raise AlgstatError(f"a Graph takes `states` as a dict by vertex, got {states!r}")
         parts = parse_graph(text) if text else GraphParts()
         arrows = parts.directed + read_edges(directed, "directed")
         arcs = parts.bidirected + read_edges(bidirected, "bidirected")

@@ -20,8 +20,7 @@ from algstat.jobs import checkpoint
 
 __all__ = ["markov_statements"]
 
-MAX_GLOBAL_VERTICES = 14
-MAX_NAMES = 20_000_000  # in all the statements of one list
+MAX_OBSERVED = {"pairwise": 250, "local": 3000, "ordered": 3000, "global": 14}
 
 
 def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
@@ -44,26 +43,16 @@ def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
         raise AlgstatError(f"the Markov properties are {', '.join(_PROPERTIES)}; got {property!r}")
     require_separation_defined(g)
     refuse_fixed(g, "markov_statements")
+    _require_size(g, property)
     if property != "global":
         is_summary(g).require(f"the {property} Markov property needs a summary graph")
         g = summary_graph(g) if g.latent or g.selected else g
-    statements: dict[Statement, None] = {}
-    names = 0
-    for statement in _PROPERTIES[property](g):
-        statements[statement] = None
-        names += len(statement.vertices)
-        if names > MAX_NAMES:
-            raise TooLargeError(f"the {property} statements pass the limit of {MAX_NAMES:,} names")
-    return list(statements)
+    return list(dict.fromkeys(_PROPERTIES[property](g)))
 
 
 def dependence_table(g: Graph, vertices: tuple[str, ...]) -> list[list[int]]:
     """`table[c][v]`: the vertices that v is connected to given c. Sets are masks of `vertices`."""
-    if len(vertices) > MAX_GLOBAL_VERTICES:
-        raise TooLargeError(
-            f"separations are listed for at most {MAX_GLOBAL_VERTICES} observed vertices, and the "
-            f"graph has {len(vertices)}; is_separated and the other Markov properties take more"
-        )
+    _require_size(g, "global")
     sets, table = Bitsets(vertices), []
     for c in range(1 << len(vertices)):
         checkpoint()
@@ -72,6 +61,14 @@ def dependence_table(g: Graph, vertices: tuple[str, ...]) -> list[list[int]]:
             [0 if v in given else sets.mask(connected(g, [v], given)) & ~c for v in vertices]
         )
     return table
+
+
+def _require_size(g: Graph, property: str) -> None:
+    if len(g.observed) > MAX_OBSERVED[property]:
+        raise TooLargeError(
+            f"the {property} statements are listed for at most {MAX_OBSERVED[property]:,} observed "
+            f"vertices, and the graph has {len(g.observed):,}; is_separated takes any number"
+        )
 
 
 def _pairwise(g: Graph) -> Iterator[Statement]:

@@ -111,6 +111,7 @@ def test_syntax_errors_show_their_place(text, line, column, words):
         ({"directed": ["ab"]}, "pair"),
         ({"directed": [{"a", "b"}]}, "ordered"),
         ({"undirected": [(1, 2, 3)]}, "pair"),
+        ({"text": "a", "states": 3}, "dict"),
         ({"vertices": [1.5]}, "1.5"),
         ({"text": "u [latent, selected]"}, "u is in both"),
         ({"text": [("a", "b")]}, "takes text"),
