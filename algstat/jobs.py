@@ -33,8 +33,16 @@ class _Stopped(BaseException):
 
 
 @dataclass
+class _Job:
+    """What all the threads under one outermost job share."""
+
+    note: str = ""
+    found: list[Callable[[], Any]] = field(default_factory=list)  # outermost first
+
+
+@dataclass
 class _Thread:
-    notes: list[str]  # one slot, shared by all the threads of a job
+    job: "_Job"
     stop: bytearray = field(default_factory=lambda: bytearray(1))
 
 
@@ -48,7 +56,7 @@ def checkpoint(note: str | None = None) -> None:
         if thread.stop[0]:
             raise _Stopped
         if note is not None:
-            thread.notes[0] = note
+            thread.job.note = note
 
 
 def stop_flag() -> "np.ndarray":
@@ -64,23 +72,33 @@ def supervise(
     *routes: Callable[[], T],
     timeout: float | None = None,
     memory: int | None = None,
-    found: Callable[[], Any] = tuple,
+    found: Callable[[], Any] | None = None,
 ) -> T:
     """The answer of the first of `routes` to finish; the others are stopped.
 
+    Each route has a short head start on the next, so that an easy job runs just the first.
     An error is raised only if every route fails. Past `timeout` seconds or `memory` bytes, the
-    error carries `found()`. Jobs nest: stopping one stops those that it started.
+    error carries `found()`, or that of a job that it started.
+    Jobs nest: stopping one stops those that it started.
     """
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
         raise AlgstatError(f"timeout must be a positive number of seconds, got {timeout!r}")
     outer = _current.get()
-    notes = outer.notes if outer else [""]
+    job = outer.job if outer else _Job()
+    first = len(job.found)
+    if found is not None:
+        job.found.append(found)
+
+    def salvage() -> Any:
+        return next(filter(len, (found() for found in job.found[first:])), ())
+
     try:
         if outer and len(routes) == 1 and timeout is None and memory is None:
             return routes[0]()
-        with _started(routes, notes) as outcomes, ExitStack() as stack:
+        with _started(routes, job) as (outcomes, start_next), ExitStack() as stack:
             start, failures, show = time.monotonic(), [], None
             while len(failures) < len(routes):
+                start_next()
                 try:
                     succeeded, value = outcomes.get(timeout=min(POLL_SECONDS, timeout or math.inf))
                 except queue.Empty:
@@ -89,28 +107,28 @@ def supervise(
                     _enforce(label, elapsed, timeout, memory)
                     if outer is None and elapsed > QUIET_SECONDS:
                         show = show or stack.enter_context(_display())
-                        show(f"{label}: {notes[0]} ({elapsed:.0f} s)")
+                        show(f"{label}: {job.note} ({elapsed:.0f} s)")
                 else:
                     if succeeded:
                         return value
                     failures.append(value)
             raise failures[0]
     except UnfinishedError as error:
-        error.generators = found() or error.generators
+        error.generators = salvage()
         raise
     except MemoryError:
         exhausted = MemoryLimitError(f"{label} ran out of memory")
-        exhausted.generators = found()
+        exhausted.generators = salvage()
         raise exhausted from None
 
 
 @contextmanager
 def _started(
-    routes: tuple[Callable[[], Any], ...], notes: list[str]
-) -> Iterator[queue.SimpleQueue]:
-    """Run each route in a thread; yield the queue of their (succeeded, value) outcomes."""
+    routes: tuple[Callable[[], Any], ...], job: _Job
+) -> Iterator[tuple[queue.SimpleQueue, Callable[[], None]]]:
+    """Yield the queue of (succeeded, value) outcomes, and a way to start each route's thread."""
     outcomes: queue.SimpleQueue = queue.SimpleQueue()
-    state = _Thread(notes)
+    state = _Thread(job)
 
     def run(route: Callable[[], Any]) -> None:
         _current.set(state)
@@ -121,10 +139,9 @@ def _started(
 
     threads = [threading.Thread(target=run, args=(route,), daemon=True) for route in routes]
     patience: float | None = 0.5
+    waiting = threads[::-1]
     try:
-        for thread in threads:
-            thread.start()
-        yield outcomes
+        yield outcomes, lambda: waiting.pop().start() if waiting else None
         patience = None  # a losing route may be compiling; let that reach the cache
     finally:
         state.stop[0] = 1

@@ -1,0 +1,13 @@
+from .ideal import Ideal as Ideal
+from .implicitization import implicitize as implicitize
+from .lattices import graver_basis as graver_basis
+from .lattices import kernel_lattice as kernel_lattice
+from .lattices import markov_basis as markov_basis
+from .lattices import toric_groebner_basis as toric_groebner_basis
+from .lattices import toric_ideal as toric_ideal
+from .maps import RationalMap as RationalMap
+from .matrices import PolynomialMatrix as PolynomialMatrix
+from .polynomial import Polynomial as Polynomial
+from .polynomial import RationalFunction as RationalFunction
+from .ring import Ring as Ring
+from .series import HilbertSeries as HilbertSeries

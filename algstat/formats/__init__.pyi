@@ -1,0 +1,9 @@
+from .documents import to_json as to_json
+from .documents import to_latex as to_latex
+from .graph_files import read_graph as read_graph
+from .graph_files import read_graphs as read_graphs
+from .graph_files import to_dagitty as to_dagitty
+from .graph_files import to_dot as to_dot
+from .scripts.macaulay2 import to_macaulay2 as to_macaulay2
+from .scripts.singular import to_singular as to_singular
+from .tables import read_table as read_table

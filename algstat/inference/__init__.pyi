@@ -1,0 +1,10 @@
+from .bounds import EffectBounds as EffectBounds
+from .bounds import effect_bounds as effect_bounds
+from .checking import check as check
+from .exact import exact_test as exact_test
+from .fitting import Fit as Fit
+from .fitting import compare as compare
+from .fitting import fit as fit
+from .plots import plot_check as plot_check
+from .reports import MonteCarloTest as MonteCarloTest
+from .reports import Report as Report

@@ -1,9 +1,17 @@
 """Bayesian networks of discrete variables."""
 
-from algstat.algebra.stages import Stage
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 from algstat.models.constraints import Constraints, Independence
 from algstat.models.families.networks import NetworkFamily
 from algstat.models.independences import independences
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+    from algstat.algebra.layered import Tower
 
 
 class DiscreteDagFamily(NetworkFamily):
@@ -16,16 +24,43 @@ class DiscreteDagFamily(NetworkFamily):
         statements = independences(self.graph)
         return Constraints((Independence(s, self.space) for s in statements), complete=True)
 
-    def stages(self) -> list[Stage]:
-        """Each vertex's ordered Markov quadrics, over the margins of its parents.
+    def vanishing_ideal(
+        self, max_degree: int | None = None, timeout: float | None = None
+    ) -> "Ideal":
+        from algstat.algebra.implicitization import ideal_of
 
-        Where these margins are not zero, the quadrics say p(earlier, v) = p(earlier) p(v | pa),
-        so the ideal stays prime. Garcia, Stillman and Sturmfels (2005), Algebraic geometry of
-        Bayesian networks, Theorem 8.
+        return ideal_of(self._tower(), max_degree)
+
+    def _tower(self) -> "Tower":
+        """A vertex adds the margins p(earlier, x_v) = θ(x_v | x_pa) p(earlier).
+
+        Until a vertex is needed as a parent, its last state stands for the sum over its states,
+        as in Garcia, Stillman and Sturmfels (2005), Algebraic geometry of Bayesian networks.
         """
-        stages = []
-        for statement in independences(self.graph):
-            quadrics = Independence(statement, self.space).polynomials
-            margins = self.space.symbolic_margin(self.graph.ordered(statement.given))
-            stages.append(Stage(quadrics, tuple(margins.flat)))
-        return stages
+        from algstat.algebra.layered import Tower
+        from algstat.groebner.towers import Layer, Shear
+
+        g, ring = self.graph, self.ring
+        order = g.topological_order()
+        cells = np.arange(len(ring)).reshape(self.space.sizes)
+        cells = cells.transpose([g.position[v] for v in order])
+
+        def unsummed(v: str) -> Shear:
+            states = np.moveaxis(cells, order.index(v), 0)
+            pairs = np.stack(np.broadcast_arrays(states[-1], states[:-1]), axis=-1)
+            return Shear(pairs.reshape(-1, 2))
+
+        steps: list[Layer | Shear] = []
+        summed = list(order)
+        for k, v in enumerate(order):
+            parents = g.parents_of[v]
+            if len(parents) < k:
+                steps += [unsummed(u) for u in summed if u in parents]
+                summed = [u for u in summed if u not in parents]
+                margin = cells[(..., *[-1] * (len(order) - k - 1))]
+                new, old = margin[..., :-1], margin[..., -1:]
+                shape = [self.sizes[u] if u in parents else 1 for u in order[:k]] + [new.shape[-1]]
+                parameters = np.arange(math.prod(shape)).reshape(shape)
+                terms = np.stack(np.broadcast_arrays(new, parameters, old), axis=-1)
+                steps.append(Layer(new.ravel(), terms.reshape(-1, 3)))
+        return Tower(ring, (*steps, *map(unsummed, summed)), cells.T.ravel())

@@ -1,12 +1,19 @@
 """Gaussian Bayesian networks."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from algstat.algebra.stages import Stage
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.constraints import Constraints, Independence
 from algstat.models.families.gaussian import GaussianFamily
 from algstat.models.independences import independences
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+    from algstat.algebra.layered import Tower
 
 
 class GaussianDagFamily(GaussianFamily):
@@ -16,13 +23,33 @@ class GaussianDagFamily(GaussianFamily):
         statements = independences(self.graph)
         return Constraints((Independence(s, self.space) for s in statements), complete=True)
 
-    def stages(self) -> list[Stage]:
-        order, parents, ring = self.graph.topological_order(), self.graph.parents_of, self.ring
-        return [
-            regression_stage(ring, v, parents[v], order[:i])
-            for i, v in enumerate(order)
-            if len(parents[v]) < i
-        ]
+    def vanishing_ideal(
+        self, max_degree: int | None = None, timeout: float | None = None
+    ) -> "Ideal":
+        from algstat.algebra.implicitization import ideal_of
+
+        return ideal_of(self._tower(), max_degree)
+
+    def _tower(self) -> "Tower":
+        """A vertex adds the covariances s_uv = Σ_w λ_w s_uw, over its parents w, with earlier u."""
+        from algstat.algebra.layered import Tower
+        from algstat.groebner.towers import Layer
+
+        g, ring = self.graph, self.ring
+        order = [g.position[v] for v in g.topological_order()]
+        index = np.zeros((len(order),) * 2, np.int64)
+        index[np.triu_indices(len(order))] = range(len(ring))
+        index = np.maximum(index, index.T)
+        layers = []
+        for k, v in enumerate(order):
+            parents = [g.position[w] for w in g.parents_of[g.vertices[v]]]
+            if len(parents) < k:
+                terms = [
+                    (index[u, v], j, index[u, w]) for u in order[:k] for j, w in enumerate(parents)
+                ]
+                layers.append(Layer(index[order[:k], v], np.array(terms, np.int64).reshape(-1, 3)))
+        columns = [index[u, v] for k, v in enumerate(order) for u in order[: k + 1]]
+        return Tower(ring, tuple(layers), columns)
 
 
 def regression_stage(

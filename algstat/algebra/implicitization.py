@@ -1,0 +1,150 @@
+"""The one driver from a variety to its ideal."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from numbers import Integral
+
+import numpy as np
+
+from algstat.algebra import computations
+from algstat.algebra.ideal import Ideal
+from algstat.algebra.images import Image, graph_ideal
+from algstat.algebra.maps import RationalMap
+from algstat.algebra.modular import lift, primes, reconstruct, unpack
+from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.stages import Stage
+from algstat.algebra.varieties import Answer, Report, Variety
+from algstat.errors import AlgstatError, TimeLimitError
+from algstat.groebner.interpolation import interpolate
+from algstat.groebner.operations import canonical_generators
+from algstat.groebner.polys import Polys
+from algstat.jobs import supervise
+
+__all__ = ["implicitize"]
+
+# A certificate gets about the time that the next degree would take.
+_LEAST_PATIENCE, _GROWTH = 0.1, 8
+
+
+def implicitize(
+    map: RationalMap,
+    *,
+    stages: Sequence[Stage] | None = None,
+    max_degree: int | None = None,
+    timeout: float | None = None,
+) -> Ideal:
+    """The prime ideal of the polynomials that vanish on the image of a map.
+
+    With `max_degree` it holds the generators up to that degree, and says that it is truncated.
+    `stages` are a family of models' promise that these equations saturate to the ideal.
+
+    >>> from algstat.algebra.ring import Ring
+    >>> circle = RationalMap(Ring("t"), Ring("x y"), ["(1 - t^2)/(1 + t^2)", "2*t/(1 + t^2)"])
+    >>> implicitize(circle)
+    Ideal(x^2 + y^2 - 1)
+    """
+    if not isinstance(map, RationalMap):
+        raise AlgstatError(f"implicitize needs a RationalMap, got {type(map).__name__}")
+    if max_degree is not None and not (isinstance(max_degree, Integral) and max_degree >= 0):
+        raise AlgstatError(f"max_degree must be a whole number from 0 up, got {max_degree!r}")
+    return supervise(
+        "implicitization", lambda: ideal_of(Image(map, stages), max_degree), timeout=timeout
+    )
+
+
+def image(map: RationalMap, ideal: Ideal | None) -> Ideal:
+    """The ideal of the image of the zeros of `ideal`: its preimage under the map of rings."""
+    if ideal is None:
+        return implicitize(map)
+    equations = Ideal(ideal, map.source).generators
+
+    def work() -> Ideal:
+        graph, mask, weights = graph_ideal(map, equations)
+        polys = computations.eliminated(graph, mask, weights)
+        return Ideal(unpack(polys.over(polys.monomials[:, mask == 0]), map.target), map.target)
+
+    return supervise("image", work)
+
+
+def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
+    """Race the variety's routes modulo a prime, then lift and check with a fresh prime.
+
+    The generators are put in a canonical form, so they do not depend on which route wins.
+    """
+    moduli = primes(*variety.seed)
+    found = _Found(variety)
+
+    def modular(p: int) -> Polys:
+        report = partial(found.report, p)
+        interpolation = partial(_by_interpolation, variety, max_degree, p, report)
+        routes = variety.routes(interpolation, p, report)
+        if max_degree is not None:
+            routes = [interpolation, *(route for route in routes if route is not interpolation)][:2]
+        answer = supervise("vanishing ideal", *routes)
+        generators = answer.generators
+        if max_degree is not None:
+            generators = generators.take(generators.leads.sum(axis=1) <= max_degree)
+        generators = canonical_generators(generators, p)
+        variety.answer = Answer(generators, answer.leads), p
+        return variety.outer(generators, p)
+
+    def work() -> list[Polynomial]:
+        polys = lift(modular, moduli, lambda polys, p: variety.vanish(polys, p).all())
+        return [f.primitive() for f in unpack(polys, variety.ring)]
+
+    generators = supervise("vanishing ideal", work, found=found.generators)
+    if not all(f.is_homogeneous() for f in generators):
+        with suppress(AlgstatError):  # with no positive grading, those of the closure stand
+            generators = list(Ideal(generators).minimal_generators())
+    return Ideal.from_minimal_generators(
+        generators, variety.ring, truncated_at=max_degree, variety=variety
+    )
+
+
+def _by_interpolation(variety: Variety, max_degree: int | None, p: int, report: Report) -> Answer:
+    """Interpolate degree by degree, until the certificate says that nothing is missing."""
+    rng = np.random.default_rng(p)
+    generators, settled = Polys.empty(variety.grading.shape[1]), False
+    degrees = interpolate(partial(variety.inner_points, rng=rng, p=p), variety.grading, p)
+    for degree in count(1) if max_degree is None else range(1, max_degree + 1):
+        start = time.monotonic()
+        new = next(degrees)
+        if new.size:
+            generators, settled = Polys.join([generators, new]), False
+            report(generators.size, partial(Polys.nonzero, generators))
+        patience = _GROWTH * (time.monotonic() - start)
+        # While degrees are cheap and still bring generators, a certificate is likely to fail.
+        if not settled and degree > 1 and (patience > _LEAST_PATIENCE or not new.size):
+            with suppress(TimeLimitError):
+                certify = partial(variety.certify, generators, p)
+                answer = supervise("certificate", certify, timeout=max(patience, _LEAST_PATIENCE))
+                if answer is not None:
+                    return answer
+                settled = True
+    return Answer(generators)
+
+
+class _Found:
+    """The most generators that any route has reported, for the error of a job that is stopped."""
+
+    def __init__(self, variety: Variety) -> None:
+        self._variety = variety
+        self._best: tuple[int, Callable[[], Polys], int] | None = None
+
+    def report(self, p: int, count: int, generators: Callable[[], Polys]) -> None:
+        if self._best is None or count > self._best[0]:
+            self._best = count, generators, p
+
+    def generators(self) -> tuple[Polynomial, ...]:
+        if self._best is None:
+            return ()
+        _, generators, p = self._best
+        variety, fresh = self._variety, next(primes(p))
+        polys = variety.outer(generators(), p)
+        lifted = (reconstruct(polys.take(np.array([k])), p) for k in range(polys.size))
+        polys = Polys.join([polys.take(np.arange(0)), *filter(None, lifted)])
+        polys = polys.take(variety.vanish(polys, fresh))
+        return tuple(f.primitive() for f in unpack(polys, variety.ring))

@@ -1,0 +1,75 @@
+"""Irreducible varieties as the driver sees them: a source of points, and routes to the ideal.
+
+All of it works modulo a prime, on a homogeneous ideal in inner coordinates chosen for speed.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpz_poly
+
+from algstat.algebra.modular import agreed, primes
+from algstat.algebra.ring import Ring
+from algstat.groebner import hilbert
+from algstat.groebner.f4 import Basis
+from algstat.groebner.interpolation import evaluate
+from algstat.groebner.polys import Polys, grevlex
+
+_TEST_POINTS = 8
+
+
+class Answer(NamedTuple):
+    """Generators of the ideal and, if the route met them, monomials with its Hilbert numerator."""
+
+    generators: Polys
+    leads: np.ndarray | None = None
+
+
+Route = Callable[[], Answer]
+Report = Callable[[int, Callable[[], Polys]], None]  # how many generators so far, and which
+
+
+class Variety(ABC):
+    ring: Ring
+    seed: tuple
+    answer: tuple[Answer, int]  # the driver leaves it here, with its prime
+
+    @property
+    @abstractmethod
+    def grading(self) -> np.ndarray:
+        """Rows of weights for which the inner ideal is homogeneous."""
+
+    @abstractmethod
+    def inner_points(self, count: int, rng: np.random.Generator, p: int) -> np.ndarray: ...
+
+    @abstractmethod
+    def points(self, count: int, rng: np.random.Generator, p: int) -> np.ndarray:
+        """Random points in the coordinates of the ring."""
+
+    @abstractmethod
+    def outer(self, polys: Polys, p: int) -> Polys:
+        """Inner equations in the coordinates of the ring."""
+
+    @abstractmethod
+    def routes(self, interpolation: Route, p: int, report: Report) -> list[Route]:
+        """The ways to the ideal that are worth a race, the most promising first."""
+
+    @abstractmethod
+    def certify(self, generators: Polys, p: int) -> Answer | None:
+        """The whole ideal, if that can be shown of these, with any equations that are known."""
+
+    def vanish(self, polys: Polys, p: int) -> np.ndarray:
+        """Which of the ring's polynomials vanish at random points modulo p."""
+        points = self.points(_TEST_POINTS, np.random.default_rng(p), p)
+        return ~evaluate(polys.modulo(p), points, p).any(axis=1)
+
+    def satisfies(self, polys: Polys) -> bool:
+        return agreed(lambda p: bool(self.vanish(polys, p).all()), primes(polys, *self.seed))
+
+    def hilbert_numerator(self) -> fmpz_poly:
+        (generators, leads), p = self.answer
+        if leads is None:
+            leads = Basis(generators, grevlex(generators.variables), p).complete().leads
+        return hilbert.numerator(leads, grevlex(leads.shape[1])[0])

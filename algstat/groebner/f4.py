@@ -1,0 +1,220 @@
+"""Gröbner bases of homogeneous ideals modulo a prime, degree by degree (Faugère's F4).
+
+An order is a matrix of weights, compared row by row; ties are broken reverse lexicographically.
+"""
+
+import copy
+
+import numpy as np
+
+from algstat.errors import TooLargeError
+from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, Reducers, Rows, reduce_rows
+from algstat.groebner.monomials import critical_pairs, index_of, minimal, pair_reducers
+from algstat.groebner.polys import MAX_DEGREE, Polys, block_starts, finest_grading, multidegree_tags
+from algstat.jobs import checkpoint
+
+
+class Store:
+    """Polynomials under an order, some of which reduce the others."""
+
+    def __init__(self, order: np.ndarray, p: int, tags: np.ndarray | None = None) -> None:
+        n = order.shape[1]
+        self.order, self.p = np.ascontiguousarray(order, np.int64), p
+        self.tags = np.zeros(n, np.int64) if tags is None else tags
+        self._salt = np.random.default_rng(p).integers(-(2**63), 2**63, n)
+        self._arrays = [*Polys.empty(n), np.empty(0, np.uint64)]
+        self._used = [0, 1, 0, 0, 0]
+        self.set_reducers(np.empty(0, np.int64))
+
+    @property
+    def polys(self) -> Polys:
+        return Polys(*(array[:k] for array, k in zip(self._arrays[:4], self._used, strict=False)))
+
+    def append(self, polys: Polys) -> np.ndarray:
+        """Keep `polys`, and return their positions."""
+        monomials, first, terms = self._used[0], self._used[1] - 1, self._used[2]
+        parts = polys.monomials, polys.starts[1:] + terms, polys.terms + monomials
+        for k, part in enumerate((*parts, polys.coefficients, self._hashes(polys.monomials))):
+            array, used = self._arrays[k], self._used[k]
+            if used + len(part) > len(array):
+                self._arrays[k] = np.empty((2 * (used + len(part)), *array.shape[1:]), array.dtype)
+                self._arrays[k][:used] = array[:used]
+            self._arrays[k][used : used + len(part)] = part
+            self._used[k] += len(part)
+        return np.arange(first, first + polys.size)
+
+    def _hashes(self, monomials: np.ndarray) -> np.ndarray:
+        return (monomials @ self._salt).view(np.uint64)
+
+    def leads_of(self, positions: np.ndarray) -> np.ndarray:
+        monomials, starts, terms = self._arrays[:3]
+        return monomials[terms[starts[positions]]]
+
+    def set_reducers(self, positions: np.ndarray) -> None:
+        self.reducers, self.leads = positions, self.leads_of(positions)
+        self.index = index_of(self.leads)
+
+    def reduce(
+        self, positions: np.ndarray, mode: int, multipliers: np.ndarray | None = None
+    ) -> tuple[Polys, np.ndarray]:
+        """Reduce multiples of stored polynomials, one matrix for each multidegree.
+
+        Also returns, for the mode REMAINDERS, the row that each remainder belongs to, and for
+        ROW_BY_ROW the rows that are independent of those before them.
+        """
+        if multipliers is None:
+            multipliers = np.zeros((len(positions), len(self.tags)), np.int16)
+        tags = (self.leads_of(positions) + multipliers) @ self.tags
+        by_tag = np.argsort(tags, kind="stable")
+        multipliers = multipliers[by_tag]
+        rows = Rows(
+            positions[by_tag], multipliers, self._hashes(multipliers), block_starts(tags[by_tag])
+        )
+        reducers = Reducers(self.polys, self._arrays[4], self.reducers, self.index)
+        reduced, independent = reduce_rows(reducers, rows, self.order, mode, self.p)
+        return reduced, by_tag if mode == REMAINDERS else np.sort(by_tag[independent])
+
+    def remainders(self, polys: Polys) -> Polys:
+        """The remainder of each of `polys`, none of them zero, on division by the reducers."""
+        if not polys.size:
+            return polys
+        used = list(self._used)
+        reduced, rows = self.reduce(self.append(polys), REMAINDERS)
+        self._used = used
+        return reduced.take(np.argsort(rows))
+
+
+def divisors(polys: Polys, order: np.ndarray, p: int, grading: np.ndarray | None = None) -> Store:
+    """A store that divides by `polys`, which are monic and have their leading terms first."""
+    store = Store(order, p, None if grading is None else multidegree_tags(grading))
+    store.set_reducers(store.append(polys))
+    return store
+
+
+class Basis:
+    """A Gröbner basis in the making, of generators homogeneous for the first row of `order`.
+
+    If `saturating`, each new element is divided by the last variable as often as it can be. In a
+    reverse lexicographic order that gives the saturation by this variable (Bayer).
+    """
+
+    def __init__(
+        self,
+        generators: Polys,
+        order: np.ndarray,
+        p: int,
+        *,
+        tags: np.ndarray | None = None,
+        saturating: bool = False,
+    ) -> None:
+        if tags is None:
+            tags = multidegree_tags(finest_grading(generators))
+        self.store, self.weights, self.saturating = Store(order, p, tags), order[0], saturating
+        self._pairs = np.empty((0, 3), np.int64)  # two positions in the store, and the degree
+        self._waiting = np.empty((0, 3), np.int64)  # position, number among generators, degree
+        self._generators = 0
+        self.essential: list[int] = []  # the numbers of a minimal set of generators
+        self.minimal = [Polys.empty(len(self.weights))]  # their canonical forms, degree by degree
+        self.quotients: list[Polys] = []  # the elements that came of a division
+        self.add(generators)
+
+    @property
+    def leads(self) -> np.ndarray:
+        return self.store.leads
+
+    @property
+    def next_degree(self) -> int | None:
+        """The lowest degree in which the basis may be incomplete."""
+        degrees = np.concatenate((self._pairs[:, 2], self._waiting[:, 2]))
+        return int(degrees.min()) if len(degrees) else None
+
+    def add(self, generators: Polys) -> None:
+        numbers = self._generators + np.arange(generators.size)
+        new = self.store.append(generators), numbers, generators.leads @ self.weights
+        self._waiting = np.concatenate((self._waiting, np.stack(new, axis=1)))
+        self._generators += generators.size
+
+    def extended(self, generators: Polys) -> "Basis":
+        """A copy with more generators."""
+        basis = copy.deepcopy(self)
+        basis.add(generators)
+        return basis
+
+    def complete(self, up_to: int | None = None) -> "Basis":
+        while (degree := self.next_degree) is not None and (up_to is None or degree <= up_to):
+            self.step(degree)
+        return self
+
+    def step(self, degree: int) -> Polys:
+        """Reduce the pairs of one degree or, if none is left, its generators."""
+        if degree > MAX_DEGREE:
+            raise TooLargeError(f"a Gröbner basis passed the limit of degree {MAX_DEGREE}")
+        checkpoint(f"degree {degree}, {len(self.leads)} polynomials")
+        due = self._pairs[:, 2] == degree
+        if due.any():
+            positions, multipliers = self._halves(self._pairs[due, :2])
+            self._pairs = self._pairs[~due]
+            new, _ = self.store.reduce(positions, SPAN, multipliers)
+        else:
+            due = self._waiting[:, 2] == degree
+            new, independent = self.store.reduce(self._waiting[due, 0], ROW_BY_ROW)
+            self.essential += self._waiting[due, 1][independent].tolist()
+            self._waiting = self._waiting[~due]
+            self.minimal.append(new)
+        if new.size:
+            self._update(self._divided(new) if self.saturating else new)
+        return new
+
+    def _halves(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The two multiples that make up each S-polynomial, less those that serve as reducers."""
+        store = self.store
+        left, right = store.leads_of(pairs[:, 0]), store.leads_of(pairs[:, 1])
+        lcms = np.maximum(left, right)
+        reducers = pair_reducers(store.leads, store.index, left, right, lcms)[:, None]
+        pair, side = np.nonzero((reducers >= 0) & (pairs != store.reducers[reducers]))
+        positions = pairs[pair, side]
+        return positions, lcms[pair] - store.leads_of(positions)
+
+    def _divided(self, new: Polys) -> Polys:
+        powers = np.minimum.reduceat(new.monomials[new.terms, -1], new.starts[:-1])
+        if not powers.any():
+            return new
+        multipliers = np.zeros((np.count_nonzero(powers), new.variables), np.int16)
+        multipliers[:, -1] = -powers[powers > 0]
+        self.quotients.append(new.take(powers > 0).times(multipliers))
+        return Polys.join([self.quotients[-1], new.take(powers == 0)])
+
+    def _update(self, new: Polys) -> None:
+        store, first = self.store, len(self.leads)
+        leads = new.leads
+        degrees = leads @ self.weights
+        descending = ascending(leads, np.vstack((-self.weights, store.order[1:])))[::-1]
+        store.set_reducers(np.concatenate((store.reducers, store.append(new)[descending])))
+        pairs = critical_pairs(store.leads, store.index, first)
+        lcms = np.maximum(store.leads[pairs[:, 0]], store.leads[pairs[:, 1]])
+        found = np.column_stack((store.reducers[pairs], lcms @ self.weights))
+        self._pairs = np.concatenate((self._pairs, found))
+        if degrees.min() < (store.leads @ self.weights).max():
+            store.set_reducers(store.reducers[minimal(store.leads)])
+
+    def settle(self) -> "Basis":
+        """Go just far enough to tell which generators are essential."""
+        return self.complete(int(self._waiting[:, 2].max(initial=-1)))
+
+    def elements(self) -> Polys:
+        return self.store.polys.take(self.store.reducers)
+
+
+def ascending(monomials: np.ndarray, order: np.ndarray) -> np.ndarray:
+    return np.lexsort((*-monomials.T, *(order @ monomials.T)[::-1]))
+
+
+def interreduced(basis: Polys, order: np.ndarray, p: int) -> Polys:
+    """The reduced basis, by ascending leading monomial, of a Gröbner basis of any ideal."""
+    basis = basis.take(minimal(basis.leads))
+    basis = basis.take(ascending(basis.leads, order))
+    ones = np.ones(basis.size, np.int64)
+    # Each element is its leading monomial less the remainder of that monomial.
+    minus_leads = Polys.of(basis.leads, ones, np.full(basis.size, p - 1, np.uint32))
+    store = divisors(basis, order, p, finest_grading(basis))
+    return store.remainders(minus_leads).led_by(basis.leads)

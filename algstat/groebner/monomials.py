@@ -1,0 +1,197 @@
+"""Questions about a set of monomials, answered 64 members at a time."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from algstat.groebner.jit import kernel, subroutine
+
+
+class Index(NamedTuple):
+    """Bit i of `bits[:, offsets[v] + e]` says that member i has an exponent of v above e.
+
+    The last column marks the bits that stand for no member.
+    """
+
+    bits: np.ndarray
+    offsets: np.ndarray
+
+
+@kernel
+def index_of(members: np.ndarray) -> Index:
+    count, n = members.shape
+    offsets = np.zeros(n + 1, np.int64)
+    for i in range(count):
+        for v in range(n):
+            offsets[v + 1] = max(offsets[v + 1], members[i, v])
+    for v in range(n):
+        offsets[v + 1] += offsets[v]
+    bits = np.zeros(((count + 63) >> 6, offsets[n] + 1), np.int64)
+    for i in range(count):
+        for v in range(n):
+            for e in range(members[i, v]):
+                bits[i >> 6, offsets[v] + e] |= 1 << (i & 63)
+    if count & 63:
+        bits[count >> 6, offsets[n]] = -1 << (count & 63)
+    return Index(bits, offsets)
+
+
+@subroutine
+def obstacles(index: Index, monomial: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    """The columns of the index whose members do not divide `monomial`."""
+    offsets, count = index.offsets, np.uint64(0)
+    for v in range(len(monomial)):
+        slot = offsets[v] + monomial[v]
+        slots[count] = slot
+        count += np.uint64(slot < offsets[np.uint64(v + 1)])
+    slots[count] = offsets[len(monomial)]
+    return slots[: np.int64(count) + 1]
+
+
+@subroutine
+def divisors_in(index: Index, word: int, slots: np.ndarray) -> int:
+    bits, union = index.bits, 0
+    for k in range(len(slots)):
+        union |= bits[np.uint64(word), slots[k]]
+    return ~union
+
+
+@subroutine
+def first_divisor(index: Index, monomial: np.ndarray, slots: np.ndarray) -> int:
+    """The first member that divides `monomial`, or -1."""
+    slots = obstacles(index, monomial, slots)
+    for word in range(len(index.bits)):
+        found = divisors_in(index, word, slots)
+        if found:
+            return 64 * word + trailing_zeros(found)
+    return -1
+
+
+@kernel
+def first_divisors(index: Index, monomials: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(monomials), np.int64)
+    slots = np.empty(monomials.shape[1] + 1, np.uint32)
+    for i in range(len(monomials)):
+        found[i] = first_divisor(index, monomials[i], slots)
+    return found
+
+
+def minimal(monomials: np.ndarray) -> np.ndarray:
+    """The positions of the minimal generators among `monomials`, by ascending degree."""
+    order = np.argsort(monomials.sum(axis=1), kind="stable")
+    ordered = monomials[order]
+    return order[first_divisors(index_of(ordered), ordered) == np.arange(len(order))]
+
+
+@subroutine
+def colon(members: np.ndarray, index: Index, g: int, work: Any) -> np.ndarray:
+    """The i < g whose lcm(m_i, m_g) / m_g minimally generate (m_0, ..., m_(g-1)) : m_g."""
+    bits, offsets = index
+    left, found, waiting = work[0], work[1], work[2]
+    n, words, count = members.shape[1], (g + 63) >> 6, 0
+    for word in range(words):
+        left[word] = -1 if word < g >> 6 else ~(-1 << (g & 63))
+    # Most generators are variables. Those are found without a look at single members.
+    for word in range(words):
+        once, twice = 0, 0
+        if left[word] == 0:
+            continue
+        for v in range(n):
+            slot = offsets[v] + members[g, v]
+            if slot < offsets[v + 1]:
+                twice |= once & bits[word, slot]
+                if slot + 1 < offsets[v + 1]:
+                    twice |= bits[word, slot + 1]
+                once |= bits[word, slot]
+        if left[word] & ~once:
+            found[0] = 64 * word + trailing_zeros(left[word] & ~once)
+            return found[:1]
+        while left[word] & ~twice:
+            found[count] = 64 * word + trailing_zeros(left[word] & ~twice)
+            _drop_multiples(members, index, g, found[count], left)
+            count += 1
+    size = 0
+    for word in range(words):
+        rest = left[word]
+        while rest:
+            i, degree = 64 * word + trailing_zeros(rest), 0
+            rest &= rest - 1
+            for v in range(n):
+                degree += max(members[i, v] - members[g, v], 0)
+            waiting[size] = degree << 32 | i
+            size += 1
+    while size:
+        least, kept = 1 << 62, 0
+        for k in range(size):
+            i = waiting[k] & 0xFFFFFFFF
+            if left[i >> 6] >> (i & 63) & 1:
+                least = min(least, waiting[k])
+                waiting[kept] = waiting[k]
+                kept += 1
+        size = kept
+        if size:
+            found[count] = least & 0xFFFFFFFF
+            _drop_multiples(members, index, g, found[count], left)
+            count += 1
+    return found[:count]
+
+
+@subroutine
+def _drop_multiples(members: np.ndarray, index: Index, g: int, i: int, left: np.ndarray) -> None:
+    """Take from `left` the members whose lcm with m_g is a multiple of lcm(m_i, m_g)."""
+    bits, offsets = index
+    words = (g + 63) >> 6
+    multiples = left[words:]
+    for word in range(words):
+        multiples[word] = -1
+    for v in range(members.shape[1]):
+        if members[i, v] > members[g, v]:
+            for word in range(words):
+                multiples[word] &= bits[word, offsets[v] + members[i, v] - 1]
+    for word in range(words):
+        left[word] &= ~multiples[word]
+
+
+@kernel
+def critical_pairs(leads: np.ndarray, index: Index, first: int) -> np.ndarray:
+    """The pairs (i, g) with g >= first that generate the new syzygies, less the coprime ones."""
+    work = np.zeros((3, len(leads) + 2), np.int64)
+    pairs, count = np.zeros((64, 2), np.int64), 0
+    for g in range(first, len(leads)):
+        partners = colon(leads, index, g, work)
+        if count + len(partners) > len(pairs):
+            old, pairs = pairs, np.zeros((2 * (count + len(partners)), 2), np.int64)
+            for k in range(count):
+                pairs[k, 0], pairs[k, 1] = old[k, 0], old[k, 1]
+        for i in partners:
+            shared = 0
+            for v in range(leads.shape[1]):
+                shared |= min(leads[i, v], leads[g, v])
+            if shared:
+                pairs[count, 0], pairs[count, 1] = i, g
+                count += 1
+    return pairs[:count]
+
+
+@kernel
+def pair_reducers(leads: np.ndarray, index: Index, left: Any, right: Any, lcms: Any) -> np.ndarray:
+    """For each pair the first divisor of its lcm, or -1 if Buchberger's chain criterion holds."""
+    reducers = np.zeros(len(lcms), np.int64)
+    scratch = np.empty(leads.shape[1] + 1, np.uint32)
+    for pair in range(len(lcms)):
+        slots = obstacles(index, lcms[pair], scratch)
+        first, chained = -1, False
+        for word in range(len(index.bits)):
+            found = divisors_in(index, word, slots)
+            while found and not chained:
+                k = 64 * word + trailing_zeros(found)
+                found &= found - 1
+                first = k if first < 0 else first
+                below_left, below_right = False, False
+                for v in range(leads.shape[1]):
+                    below_left |= max(left[pair, v], leads[k, v]) < lcms[pair, v]
+                    below_right |= max(right[pair, v], leads[k, v]) < lcms[pair, v]
+                chained = below_left and below_right
+        reducers[pair] = -1 if chained else first
+    return reducers

@@ -1,0 +1,155 @@
+"""Lists of polynomials as flat arrays, and their gradings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpz_mat
+
+MAX_DEGREE = 2**15 - 1  # exponents are int16
+
+
+class Polys(NamedTuple):
+    """Polynomial i has the terms `starts[i]:starts[i + 1]`; each names a row of `monomials`.
+
+    What the engine returns is monic, with its terms in descending order.
+    """
+
+    monomials: np.ndarray  # int16, one exponent vector a row
+    starts: np.ndarray  # int64
+    terms: np.ndarray  # uint32
+    coefficients: np.ndarray  # uint32 residues, or Python integers before a prime is chosen
+
+    @classmethod
+    def of(cls, exponents: np.ndarray, lengths: np.ndarray, coefficients: np.ndarray) -> "Polys":
+        """From one exponent vector and one coefficient for each term."""
+        terms = np.arange(len(exponents), dtype=np.uint32)
+        monomials = np.ascontiguousarray(exponents, np.int16)
+        return cls(monomials, _starts(lengths), terms, coefficients)
+
+    @classmethod
+    def empty(cls, variables: int) -> "Polys":
+        return cls.of(np.empty((0, variables)), np.empty(0, np.int64), np.empty(0, np.uint32))
+
+    @classmethod
+    def join(cls, parts: Sequence["Polys"]) -> "Polys":
+        if len(parts) == 1:
+            return parts[0]
+        shifts = np.cumsum([0] + [len(part.monomials) for part in parts]).tolist()
+        return cls(
+            np.concatenate([part.monomials for part in parts]),
+            _starts(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.terms + k for part, k in zip(parts, shifts, strict=False)]),
+            np.concatenate([part.coefficients for part in parts]),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def variables(self) -> int:
+        return self.monomials.shape[1]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.starts[1:] - self.starts[:-1]
+
+    @property
+    def leads(self) -> np.ndarray:
+        """The first monomial of each polynomial; none may be zero."""
+        return self.monomials[self.terms[self.starts[:-1]]]
+
+    @property
+    def exponents(self) -> np.ndarray:
+        """The monomial of each term."""
+        return self.monomials[self.terms]
+
+    def over(self, monomials: np.ndarray) -> "Polys":
+        """The same terms with each monomial replaced, as when variables are added or reordered."""
+        return self._replace(monomials=np.ascontiguousarray(monomials, np.int16))
+
+    def padded(self, before: int, after: int) -> "Polys":
+        """The same polynomials in a ring with more variables."""
+        monomials = np.zeros((len(self.monomials), before + self.variables + after), np.int16)
+        monomials[:, before : before + self.variables] = self.monomials
+        return self.over(monomials)
+
+    def degrees(self, weights: np.ndarray) -> np.ndarray:
+        """The highest weight of a term in each polynomial; none may be zero."""
+        return np.maximum.reduceat((self.monomials @ weights)[self.terms], self.starts[:-1])
+
+    def modulo(self, p: int) -> "Polys":
+        return self._replace(coefficients=(self.coefficients % p).astype(np.uint32))
+
+    def take(self, chosen: np.ndarray) -> "Polys":
+        """The polynomials at the indices, or under the mask, `chosen`."""
+        first = self.starts[:-1][chosen]
+        lengths = self.starts[1:][chosen] - first
+        starts = _starts(lengths)
+        positions = np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
+        used, terms = np.unique(self.terms[positions], return_inverse=True)
+        coefficients = self.coefficients[positions]
+        return Polys(self.monomials[used], starts, terms.astype(np.uint32), coefficients)
+
+    def nonzero(self) -> "Polys":
+        return self._replace(starts=np.unique(self.starts))
+
+    def led_by(self, monomials: np.ndarray) -> "Polys":
+        """Each polynomial plus its own monomial, which becomes its first term."""
+        new = np.arange(self.size, dtype=np.uint32) + len(self.monomials)
+        return Polys(
+            np.concatenate((self.monomials, monomials)),
+            self.starts + np.arange(self.size + 1),
+            np.insert(self.terms, self.starts[:-1], new),
+            np.insert(self.coefficients, self.starts[:-1], 1),
+        )
+
+    def times(self, multipliers: np.ndarray) -> "Polys":
+        """Each polynomial times its own monomial, whose exponents may be negative."""
+        exponents = self.exponents + np.repeat(multipliers, self.lengths, axis=0)
+        return Polys.of(exponents, self.lengths, self.coefficients)
+
+
+def _starts(lengths: np.ndarray) -> np.ndarray:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def grevlex(variables: int) -> np.ndarray:
+    return np.ones((1, variables), np.int64)
+
+
+def finest_grading(polys: Polys) -> np.ndarray:
+    """Rows of Python integers that span the weights for which all of `polys` are homogeneous."""
+    return orthogonal_weights(polys.exponents - np.repeat(polys.leads, polys.lengths, axis=0))
+
+
+def orthogonal_weights(steps: np.ndarray) -> np.ndarray:
+    """Rows of Python integers that span the weights that are zero on each row of `steps`."""
+    n = steps.shape[1]
+    # Exact in floating point: entries stay below 2**16, and slices below 2**16 rows.
+    gram = np.zeros((n, n), np.int64)
+    for first in range(0, len(steps), 2**16):
+        part = steps[first : first + 2**16].astype(float)
+        gram += (part.T @ part).astype(np.int64)
+    kernel, nullity = fmpz_mat(gram.tolist()).nullspace()
+    rows = np.array(list(map(int, kernel.transpose().entries()[: nullity * n])), object)
+    rows = rows.reshape(nullity, n)
+    return rows // np.gcd.reduce(rows, axis=1, initial=0)[:, None]
+
+
+def multidegree_tags(grading: np.ndarray) -> np.ndarray:
+    """One word a variable, such that `exponents @ tags` tells multidegrees apart.
+
+    A collision merges two blocks of a matrix, which costs time but no correctness.
+    """
+    mix = np.random.default_rng(0).integers(2**62, size=len(grading)).astype(object)
+    return ((mix @ grading.astype(object)) % 2**64).astype(np.uint64).view(np.int64)
+
+
+def block_starts(labels: np.ndarray) -> np.ndarray:
+    """Where each run of equal `labels` starts, and the end."""
+    changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
+    return np.concatenate(([0], changes, [len(labels)]))
