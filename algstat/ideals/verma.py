@@ -1,7 +1,7 @@
 """Verma constraints as polynomials: a kernel takes the same value at two cells."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -84,9 +84,8 @@ class VermaEquations:
     def degree(self) -> int:
         return self._factors.degree(_sides(self._factors, self.kernel, min(self.free_of))[0])
 
-    def __len__(self) -> int:
-        given, free = (math.prod(map(self._states.get, s)) for s in (self.given, self.free_of))  # type: ignore[type-var]
-        return (self._states[self.vertex] - 1) * given * (free - 1)
+    def _cells(self, vertices: Iterable[str]) -> int:
+        return math.prod(self._states[v] for v in vertices)
 
     def cell_pairs(self) -> Iterator[tuple[Cell, Cell]]:
         """The two cells of each equation. They differ in one vertex."""
@@ -107,12 +106,13 @@ class VermaEquations:
     def require_expandable(self) -> None:
         from algstat.algebra.expansion import require_room
 
-        cells = math.prod(self._states.values())
-        count = self._factors.evaluator(lambda x: cells // math.prod(self._states[v] for v in x))
+        cells = self._cells(self._states)
+        count = self._factors.evaluator(lambda x: cells // self._cells(x))
         terms = sum(map(count, _sides(self._factors, self.kernel, min(self.free_of))))
         if terms > MAX_TERMS and cells < MAX_TERMS:
             terms = min(terms, math.comb(cells + self.degree - 1, self.degree))
-        terms *= len(self)
+        terms *= (self._states[self.vertex] - 1) * self._cells(self.given)
+        terms *= self._cells(self.free_of) - 1
         what = f"the Verma constraint {self.statement} of degree {self.degree}"
         if terms > MAX_TERMS:
             estimate = f"{terms:,}" if terms < 10**15 else f"10^{math.log10(terms):.0f}"

@@ -1,7 +1,6 @@
 """Kernels: laws of some vertices when others are set from outside, in the observed table."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from numbers import Integral
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from algstat.algebra.rationals import exact, fraction
 from algstat.errors import AlgstatError
 from algstat.graphs.districts import districts_within
 from algstat.graphs.fixing import district_graph
@@ -152,18 +152,16 @@ def _kernel(g: Graph, forms: KernelForms, members: frozenset[str]) -> Kernel:
 
 def read_numbers(values: Any) -> np.ndarray:
     """An array of finite floats if there is a float among `values`, and otherwise of fractions."""
+    if hasattr(values, "columns"):
+        raise AlgstatError("expected an array with an axis for each vertex, not a DataFrame")
     array = np.asarray(values, dtype=object)
-    try:
-        if not any(isinstance(x, float | np.floating) for x in array.flat):
-            return np.array([Fraction(x) for x in array.flat], dtype=object).reshape(array.shape)
-        return np.asarray_chkfinite(array, dtype=float)
-    except (TypeError, ValueError, ZeroDivisionError) as error:
-        raise AlgstatError(f"values must be an array of finite numbers: {error}") from None
+    numbers = np.array([fraction(exact(x)) for x in array.flat], dtype=object)
+    inexact = any(isinstance(x, float | np.floating) for x in array.flat)
+    return numbers.reshape(array.shape).astype(float if inexact else object)
 
 
-def read_margin(table: Any, space: TableSpace, vertices: tuple[str, ...]) -> np.ndarray:
-    """The margin of a table of counts or probabilities, in floats if it has any."""
-    table = read_numbers(table)
+def read_margin(table: np.ndarray, space: TableSpace, vertices: tuple[str, ...]) -> np.ndarray:
+    """The margin of a table of counts or probabilities that `read_numbers` has read."""
     if (table < 0).any():
         raise AlgstatError(f"a table has no negative entry, got {table.min()}")
     return space.margin(table, vertices).astype(table.dtype)

@@ -211,7 +211,8 @@ class Moebius:
 
     def parameters(self, table: Any) -> tuple[Fraction | float, ...]:
         """The parameters of a table. It is in the model exactly if `table` of these returns it."""
-        values, axes = read_margin(table, self.space, self.space.vertices), self.space.vertices
+        axes = self.space.vertices
+        values = read_margin(read_numbers(table), self.space, axes)
         forms = KernelForms(with_free_context(self.graph))
         theta = []
         for district in self.districts:

@@ -116,7 +116,7 @@ class ResponseModel:
             state = dict(zip(inputs, np.indices(list(inputs.values()), sparse=True), strict=True))
             for v in filter(district.__contains__, g.topological_order()):
                 edge = self._edge_of(v)
-                causes = edge, *g.parents_of[v], *self._responders[edge][v]
+                causes: list[VertexSet | str] = [edge, *g.parents_of[v], *self._responders[edge][v]]
                 state[v] = self.responses(v)[tuple(state[cause] for cause in causes)]
             scope = g.ordered(self._heads.family(district))
             weights = math.prod(law_of[edge][state[edge]] for edge in law_of if edge in inputs)

@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from algstat import AlgstatError, Graph, identify
@@ -60,7 +61,7 @@ def read_formula(text, table, names, cell):
         ("x <- z -> y, x -> y", "y", "x", "sum_{z} p(z) p(y | x, z)"),
         (FRONT_DOOR, "y", "x", "sum_{m} p(m | x) sum_{x'} p(x') p(y | m, x')"),
         (NAPKIN, "y", "x", "[sum_{w} p(w) p(x, y | w, z)] / [sum_{w} p(w) p(x | w, z)]"),
-        (VERMA, "4", "3", "sum_{x2} p(x2 | x1) p(x4 | x1, x2, x3)"),
+        (VERMA, "4", "3", "sum_{x2} p(x2) p(x4 | x2, x3)"),
         ("y -> x, x <-> y", "y", "x", "p(y)"),
     ],
 )
@@ -153,6 +154,7 @@ def test_a_large_district_needs_no_list_of_its_subsets():
         (lambda: identify("x -> y", "y", "x").evaluate([1] * 5), "shape"),
         (lambda: identify("x -> y", "y", "x").evaluate([1, 1, 1, -1]), "negative"),
         (lambda: identify("x -> y", "y", "x").evaluate([1] * 4, at={"x": 2}), "states 0 to 1"),
+        (lambda: identify("x -> y", "y", "x").evaluate(pd.DataFrame(np.eye(2))), "DataFrame"),
         (lambda: kernel(Graph("z -> x -> y, x <-> y"), "y"), "x cannot be fixed"),
     ],
 )

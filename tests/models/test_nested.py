@@ -259,7 +259,7 @@ def test_bad_parameters():
         moebius.table([0.9, 0.9, 0.1])
     with pytest.raises(AlgstatError, match="expected 3 parameters"):
         moebius.table([0.5])
-    with pytest.raises(AlgstatError, match="finite numbers"):
+    with pytest.raises(AlgstatError, match="finite number"):
         moebius.table([0.5, 0.5, math.nan])
     with pytest.raises(AlgstatError, match=r"margin p\(z = 0\) is zero"):
         Moebius(Graph("z -> a <-> b")).parameters([0, 1] * 4)

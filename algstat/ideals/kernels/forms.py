@@ -29,7 +29,6 @@ class KernelForms:
         self.graph, self._heads = g, Heads(g)
         self._rank = {v: i for i, v in enumerate(g.topological_order())}
         self._forms: dict[VertexSet, tuple[Formula, ...]] = {}
-        self._conditionals: dict[tuple[str, VertexSet], Formula] = {}
 
     def route(self, s: VertexSet) -> list[VertexSet]:
         """The districts through which fixing closes in on a connected set `s`.
@@ -52,7 +51,8 @@ class KernelForms:
             checkpoint()
             route = self.route(s)
             found = self._direct(s) if len(route) == 1 else self._after_sum(s, route[-2])
-            ranked = sorted(dict.fromkeys(found), key=lambda f: (f.size, len(f.vertices)))
+            distinct = dict.fromkeys(f for form in found for f in self._averaged(form, s))
+            ranked = sorted(distinct, key=lambda f: (f.size, len(f.vertices)))
             narrowest = min(ranked, key=lambda f: len(f.vertices))
             self._forms[s] = tuple(dict.fromkeys([narrowest, *ranked[:FORMS_KEPT]]))
         return self._forms[s]
@@ -73,6 +73,14 @@ class KernelForms:
             kernel = earlier
         yield product(factors)
 
+    def _averaged(self, form: Formula, s: VertexSet) -> Iterator[Formula]:
+        """A form and, if they then drop out, its mean over the vertices that q_S is free of."""
+        yield form
+        if spare := form.variables - self._heads.family(s):
+            mean = (conditional(spare, ()) * form).summed(spare)
+            if not mean.vertices & spare:
+                yield mean
+
     def _after_sum(self, s: VertexSet, larger: VertexSet) -> Iterator[Formula]:
         above = ancestors_within(self.graph, s, larger)
         for kernel in self.forms(larger):
@@ -86,33 +94,31 @@ class KernelForms:
         if len(s) > 1:
             order = self._in_order(family)
             yield product(conditional([v], order[:i]) for i, v in enumerate(order) if v in s)
-            for region in self._regions(s):
-                order = self._in_order(region)
-                fixed = (self._reduced(v, order[:i]) for i, v in enumerate(order) if v not in s)
-                yield conditional(region, ()) / product(fixed)
+            yield from self._divided(s)
 
-    def _regions(self, s: VertexSet) -> Iterator[VertexSet]:
-        """Growing margins from which to divide out all but `s`.
+    def _divided(self, s: VertexSet) -> Iterator[Formula]:
+        """Growing margins, divided by the law of each vertex outside `s` given its blanket.
 
-        A wider margin can screen a divisor off from the vertices that raise the degree.
+        A wider margin can screen a divisor off from vertices that raise the degree.
         """
-        ancestors, region = self.graph.ancestors(s), self._heads.family(s)
-        districts = districts_within(self.graph, ancestors)
+        g, region = self.graph, self._heads.family(s)
         while True:
-            yield region
-            touched = frozenset().union(*(d for d in districts if not d.isdisjoint(region)))
-            wider = self._heads.family(touched)
+            order = self._in_order(region)
+            blankets = {v: self._blanket(v, order[:i]) for i, v in enumerate(order) if v not in s}
+            divisors = (conditional([v], blanket) for v, blanket in blankets.items())
+            yield conditional(region, ()) / product(divisors)
+            if all(blanket <= g.adjacent(v) for v, blanket in blankets.items()):
+                return
+            near = (d for d in districts_within(g, g.ancestors(s)) if not d.isdisjoint(region))
+            wider = self._heads.family(frozenset().union(*near))
             if wider == region or len(wider) > MAX_WIDENED_MARGIN:
                 return
             region = wider
 
-    def _reduced(self, v: str, earlier: Iterable[str]) -> Formula:
-        """p(v | earlier), given only the vertices that matter: its Markov blanket among them."""
+    def _blanket(self, v: str, earlier: Iterable[str]) -> VertexSet:
+        """Those of `earlier` on which v depends, given the others."""
         given = frozenset(earlier)
-        if (v, given) not in self._conditionals:
-            blanket = given.intersection(connected(self.graph, [v], given)) if given else ()
-            self._conditionals[v, given] = conditional([v], blanket)
-        return self._conditionals[v, given]
+        return given and given.intersection(connected(self.graph, [v], given))
 
     def _in_order(self, vertices: Iterable[str]) -> list[str]:
         return sorted(vertices, key=self._rank.__getitem__)

@@ -84,8 +84,8 @@ class Factors:
         if definition not in self._numbers:
             self._numbers[definition] = len(self._definitions)
             self._definitions.append(definition)
-            linear = isinstance(definition, frozenset)
-            self._degrees.append(1 if linear else self.degree(definition[0]))  # type: ignore[index]
+            degree = 1 if isinstance(definition, frozenset) else self.degree(definition[0])
+            self._degrees.append(degree)
         return self._numbers[definition]
 
 
