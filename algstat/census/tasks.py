@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from algstat.errors import AlgstatError, MemoryLimitError, TimeLimitError
+from algstat.errors import AlgstatError, MemoryLimitError, TimeLimitError, UnfinishedError
 from algstat.graphs.graph import Graph
 from algstat.jobs import supervise
 
@@ -80,7 +80,13 @@ def _measure(task: Task, found: Row) -> None:
     found["generators_by_degree"] = {str(d): k for d, k in ideal.generators_by_degree().items()}
     found["codimension"] = ideal.codimension()
     found["degree"] = ideal.degree()
-    found["global_is_vanishing"] = _generates(model.ci_ideal("global"), ideal)
+    try:
+        independences = model.ci_ideal("global")
+    except UnfinishedError:
+        raise
+    except AlgstatError:  # the graph has no global Markov ideal, which leaves the row's cell empty
+        return
+    found["global_is_vanishing"] = _generates(independences, ideal)
 
 
 def _generates(part: "Ideal", whole: "Ideal") -> bool:

@@ -76,7 +76,7 @@ def _add_default_covariances(
     factors = latent - explained - roles["x<~"]
     covariates = predictors - explained - latent - roles["x~~"] - roles["~~x"]
     outcomes = roles["x~"] - predictors - roles["=~x"]
-    withheld = set()
+    withheld: set[str] = set()
     for group in (factors, covariates, outcomes):
         if len(group) ** 2 > 2 * MAX_EDGES:
             raise TooLargeError(f"a graph has at most {MAX_EDGES:,} edges")

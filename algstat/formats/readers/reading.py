@@ -84,11 +84,13 @@ class Draft(GraphParts):
             edges.append((u, v))
 
     def graph(self) -> Graph:
+        marks = {mark: set(map(str, marked)) for mark, marked in self.marks.items()}
         return Graph(
+            None,
             vertices=set(map(str, self.vertices)),
             directed=self.directed,
             bidirected=self.bidirected,
             undirected=self.undirected,
             states=self.states,
-            **{mark: set(map(str, marked)) for mark, marked in self.marks.items()},
+            **marks,
         )

@@ -1,0 +1,209 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from algstat import AlgstatError, DiscreteModel, GaussianModel, Graph
+from algstat.census import processes
+from algstat.census.results import read_census, results_file
+from algstat.census.running import run_census
+from algstat.census.tasks import Task
+from algstat.cli import census as census_command
+from algstat.cli.main import main
+from algstat.graphs.enumeration import all_dags
+
+# Sullivant (2008), Algebraic geometry of Gaussian Bayesian networks: a minor that is no statement.
+FIVE = Graph("1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5")
+CHAIN = Graph("1 -> 2 -> 3")
+ENDLESS = Graph("1 -> {3 5 7}, 2 -> {3 4 8}, 3 -> {4 6}, 4 -> {5 7}, 5 -> {6 8}, 6 -> 7 -> 8")
+DAGS = list(all_dags(4))[::9]
+BINARY = {"model": "discrete", "states": 2, "markov": "nested"}
+COMMAND = [sys.executable, "-c", "from algstat.cli.main import main; main()", "census"]
+
+
+@pytest.fixture(scope="module")
+def executor():
+    """One thread, so that the tests share one worker process."""
+    with ThreadPoolExecutor(1) as executor:
+        yield executor
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def rows_in(path):
+    return path.read_text().count("\n") - 1 if path.exists() else 0
+
+
+@pytest.fixture
+def family(tmp_path):
+    (tmp_path / "graphs.txt").write_text("\n".join(map(str, DAGS)))
+    return tmp_path / "graphs.txt"
+
+
+def assert_is_the_census_of_dags(path):
+    """Each graph has one row, and a Gaussian DAG has a parameter for each vertex and edge."""
+    table = read_census(path)
+    assert sorted(table["graph"]) == sorted(map(str, DAGS))
+    assert set(table["status"]) == {"done"}
+    assert all(row.dimension == 4 + row.graph.count("->") for row in table.itertuples())
+    assert all(table["dimension"] + table["codimension"] == 10)
+
+
+def test_rows(executor):
+    table = run_census([FIVE, CHAIN, FIVE], executor=executor)
+    assert list(table["graph"]) == [str(FIVE), str(CHAIN)]
+    assert list(table["degree"]) == [5, 2]
+    assert list(table["global_is_vanishing"]) == [False, True]
+    assert [sum(counts.values()) for counts in table["generators_by_degree"]] == [6, 1]
+    graphs = [Graph("1, 2"), Graph("1 -> 2 -> 1")]
+    segre, cycle = run_census(graphs, DiscreteModel, states=3, executor=executor).itertuples()
+    assert (segre.dimension, segre.degree, segre.generators_by_degree) == (4, 6, {2: 9})
+    assert cycle.status == "refused" and "cycle" in cycle.message
+
+
+def test_a_limit_is_a_row_and_a_higher_one_is_tried_again(executor, tmp_path):
+    def census(timeout):
+        path = tmp_path / "r.jsonl"
+        run_census([ENDLESS], DiscreteModel, path, timeout=timeout, executor=executor)
+        (row,) = read_census(path).itertuples()
+        return row.status, row.limit
+
+    assert census(0.1) == census(0.05) == ("timeout", 0.1)
+    assert census(0.2) == ("timeout", 0.2)
+
+
+def test_workers_outlast_memory_a_hang_and_a_death(monkeypatch):
+    monkeypatch.setattr(processes, "GRACE_SECONDS", 0.1)
+    workers, older = processes.Workers(), set(psutil.Process().children())
+
+    def warm_worker():
+        assert workers.run(Task(CHAIN, BINARY))["degree"] == 4
+        (child,) = set(psutil.Process().children()) - older
+        return child
+
+    try:
+        assert workers.run(Task(ENDLESS, BINARY, 100, 2**20))["status"] == "memory"
+        warm_worker().suspend()
+        assert workers.run(Task(CHAIN, BINARY, 0.1))["status"] == "timeout"
+        warm_worker().kill()
+        warm_worker()
+    finally:
+        workers.close()
+    assert set(psutil.Process().children()) <= older
+
+
+def test_a_killed_census_resumes(executor, family, tmp_path):
+    path = tmp_path / "r.jsonl"
+    run = subprocess.Popen([*COMMAND, family, "--gaussian", "-j1", "-o", path])
+    try:
+        wait_for(lambda: rows_in(path) >= 5)
+        (worker,) = psutil.Process(run.pid).children()
+    finally:
+        run.kill()
+        run.wait()
+    wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+    before = path.read_text()
+    path.write_text(before + '{"graph": "1 -> 2, 3, 4", "sta')
+    run_census(DAGS, GaussianModel, path, executor=executor)
+    assert path.read_text().startswith(before)
+    assert_is_the_census_of_dags(path)
+
+
+def test_a_listed_family():
+    """The five classes of DAGs on three vertices, in which every constraint is one minor."""
+    arguments = ["census", "dags", "3", "--gaussian", "-j1", "--format", "json"]
+    rows = json.loads(CliRunner().invoke(main, arguments).stdout)["graphs"]
+    pairs = sorted((row["dimension"], row["degree"]) for row in rows)
+    assert pairs == [(3, 1), (4, 1), (5, 1), (5, 2), (6, 1)]
+
+
+def test_a_process_pool():
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert list(run_census([CHAIN], executor=pool)["degree"]) == [2]
+
+
+def test_a_dask_cluster_that_loses_a_worker(family, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    path = tmp_path / "r.jsonl"
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            local_directory=tmp_path,
+        ) as cluster,
+        ThreadPoolExecutor(1) as background,
+    ):
+        arguments = ["census", str(family), "--gaussian", "-o", str(path)]
+        arguments += ["--scheduler", cluster.scheduler_address]
+        run = background.submit(CliRunner().invoke, main, arguments)
+        wait_for(lambda: rows_in(path) >= 5 or run.done())
+        psutil.Process(cluster.workers[0].pid).kill()
+        assert f"{len(DAGS)} done" in run.result().output
+    assert_is_the_census_of_dags(path)
+
+
+def test_a_scheduler_that_does_not_answer(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(census_command, "CONNECT_SECONDS", 0.1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        result = CliRunner().invoke(main, ["census", "dags", "2", "--scheduler", address])
+    assert result.exit_code == 1 and "cannot reach" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("my notes\n", "not the results file"),
+        ("no line end", "not the results file"),
+        ('{"format": "algstat-census", "version": 2}\n', "version 2"),
+        (json.dumps({"format": "algstat-census", "version": 1, **BINARY}) + "\n", "another kind"),
+        ('{"format": "algstat-census", "version": 1, "model": "gaussian"}\n[]\n', "line 2"),
+    ],
+)
+def test_another_file_is_left_alone(tmp_path, text, cause):
+    path = tmp_path / "r.jsonl"
+    path.write_text(text)
+    with pytest.raises(AlgstatError, match=cause):
+        run_census([CHAIN], GaussianModel, path)
+    assert path.read_text() == text
+
+
+def test_two_censuses_do_not_share_a_file(tmp_path):
+    path = tmp_path / "r.jsonl"
+    with (
+        results_file(path, {"model": "gaussian"}, bool),
+        pytest.raises(AlgstatError, match="another census"),
+    ):
+        run_census([CHAIN], GaussianModel, path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"timeout": 0}, "timeout"),
+        ({"memory": "1 GB"}, "memory"),
+        ({"states": 3}, "discrete"),
+        ({"model": DiscreteModel, "states": 1}, "at least 2 states"),
+        ({"executor": 0}, "processes"),
+        ({"graphs": ["1 -> 2"]}, "expected a Graph"),
+    ],
+)
+def test_bad_arguments(arguments, cause):
+    with pytest.raises(AlgstatError, match=cause):
+        run_census(**{"graphs": [CHAIN]} | arguments)
