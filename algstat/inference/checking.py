@@ -20,6 +20,7 @@ from algstat.inference.verma_tests import verma
 from algstat.jobs import checkpoint, supervise
 from algstat.models.binomials import BinomialConstraint, NoInteraction
 from algstat.models.constraints import Constraint, Independence, RankConstraint
+from algstat.models.identifiability import HalfTrekEquation
 from algstat.models.inequality import Inequality
 from algstat.models.model import Model
 from algstat.models.verma import VermaConstraint
@@ -188,7 +189,8 @@ def _test_covariance(c: Constraint, sample: Covariance) -> Outcome:
     if isinstance(c, RankConstraint):
         rows, columns = _sides(c, c.rows, c.columns)
         return covariance_tests.rank_at_most(sample, rows, columns, c.rank)
-    return covariance_tests.polynomials(sample, c)
+    assert isinstance(c, HalfTrekEquation)
+    return covariance_tests.half_trek(sample, c)
 
 
 def _test_table(c: Constraint, sample: Cases) -> Outcome:

@@ -1,17 +1,17 @@
 """Tests of the constraints of Gaussian models."""
 
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import fdtrc
 
-from algstat.inference.outcomes import Outcome, chi_square, untested, wald
+from algstat.inference.outcomes import Outcome, chi_square, untested
 from algstat.inference.samples import Covariance
-from algstat.jobs import checkpoint
-from algstat.models.constraints import Constraint
+from algstat.models.half_treks import Column, Solution
+from algstat.models.identifiability import HalfTrekEquation
 
-STEP = Fraction(1, 2**30)  # of a difference quotient, which is taken in exact arithmetic
+STEP = 1e-30
 
 
 def _canonical_correlations(
@@ -63,23 +63,39 @@ def rank_at_most(
     return chi_square(statistic, (len(a) - rank) * (len(b) - rank), note)
 
 
-def polynomials(sample: Covariance, constraint: Constraint) -> Outcome:
-    """The Wald test of any equations, with the covariances of a Wishart matrix.
+def half_trek(sample: Covariance, equation: HalfTrekEquation) -> Outcome:
+    """The Wald test of the polynomial, with the variance of a Wishart matrix."""
 
-    Drton, Massam and Olkin (2008), Moments of minors of Wishart matrices.
-    """
-    sigma = sample.block(constraint.vertices, constraint.vertices)
-    point = np.frompyfunc(lambda x: round(x / STEP) * STEP, 1, 1)(sigma)
-    values = np.array(constraint.evaluate(point))
-    slopes = np.zeros((len(values), *sigma.shape), object)
-    for i, j in zip(*np.triu_indices(len(sigma)), strict=True):
-        checkpoint()
-        moved = point.copy()
-        moved[i, j] = moved[j, i] = point[i, j] + STEP
-        slope = (np.array(constraint.evaluate(moved)) - values) / STEP
-        slopes[:, i, j] = slopes[:, j, i] = slope if i == j else slope / 2
-    size = np.array([abs(slope).max() or 1 for slope in slopes])
-    turned = (slopes / size[:, None, None]).astype(float) @ sigma
-    covariance = 2 / (sample.n - 1) * np.einsum("kij,lji->kl", turned, turned)
-    statistic, df = wald((values / size).astype(float), covariance)
-    return chi_square(statistic, df) if df else untested("its gradient vanishes at the data")
+    def value(sigma: Callable[[str, str], Any]) -> Any:
+        solution = Solution(equation.treks, sigma, _determinant, _rescaled)
+        return solution.equation(equation.other, equation.vertex)
+
+    vertices, used = equation.vertices, dict[tuple[int, int], int]()
+    at, matrix = {v: i for i, v in enumerate(vertices)}, sample.block(vertices, vertices)
+
+    def entry(u: str, v: str) -> float:
+        used.setdefault((min(at[u], at[v]), max(at[u], at[v])), len(used))
+        return matrix[at[u], at[v]]
+
+    # An imaginary step gives a derivative with no cancellation (Squire and Trapp 1998).
+    def nudged(u: str, v: str) -> np.ndarray:
+        own = np.arange(len(used)) == used[min(at[u], at[v]), max(at[u], at[v])]
+        return matrix[at[u], at[v]] + 1j * STEP * own
+
+    estimate, slopes = value(entry), np.zeros_like(matrix)
+    slopes[tuple(np.transpose(list(used)))] = value(nudged).imag / STEP
+    turned = (slopes + slopes.T) / 2 @ matrix
+    variance = 2 / (sample.n - 1) * (turned * turned.T).sum()
+    if variance < 1e-28:
+        return untested("its instruments say nothing in these data")
+    return chi_square(estimate**2 / variance, 1)
+
+
+def _determinant(rows: list[list[Any]]) -> Any:
+    return np.linalg.det(np.moveaxis(np.array(rows), (0, 1), (-2, -1))) if rows else 1.0
+
+
+def _rescaled(column: Column) -> Column:
+    """Divided by a constant, which changes no statistic and keeps high degrees within range."""
+    size = max(np.abs(np.real(x)).max() for x in column.values()) or 1
+    return {v: x / size for v, x in column.items()}

@@ -22,7 +22,7 @@ def read_covariance(
 ) -> tuple[Covariance, list[str]]:
     """The sample covariance, and notes on how it was read. From cases its divisor is n."""
     frame = data if isinstance(data, pd.DataFrame) else _labelled(data, vertices)
-    square, notes = _square(frame), []
+    square, notes = _square(frame, n), []
     if square is not None:
         matrix = _from_matrix(square, vertices)
         if n is None:
@@ -52,7 +52,7 @@ def _labelled(array: np.ndarray, vertices: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(array, columns=list(vertices))
 
 
-def _square(frame: pd.DataFrame) -> pd.DataFrame | None:
+def _square(frame: pd.DataFrame, n: float | None) -> pd.DataFrame | None:
     """The frame as a matrix whose rows are in the order of its columns, if it is one."""
     if frame.shape[1] == len(frame) + 1 and _same_labels(frame.iloc[:, 0], frame.columns[1:]):
         frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
@@ -65,6 +65,8 @@ def _square(frame: pd.DataFrame) -> pd.DataFrame | None:
             f"the rows of a covariance matrix must be named as its columns are, but they are "
             f"{listing(map(str, frame.index), 12)} and {listing(_names(frame), 12)}"
         )
+    if n is not None and n != len(frame):
+        return frame
     values = frame.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
     return frame if (values.diagonal() > 0).all() else None
 

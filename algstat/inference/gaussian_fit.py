@@ -14,7 +14,8 @@ from algstat.inference.estimates import STANDARD_ERRORS, Estimate, Parameter, an
 from algstat.inference.newton import Summit, climb, highest
 from algstat.inference.samples import Covariance
 
-STARTS = 6, 24  # if the first ones agree, and if they do not
+STARTS = 9, 30  # if the first ones agree, and if they do not
+SHAKES = 4.0, 0.5, 1.5  # standard deviations of the standardized coefficients at a start
 BARRIERS = 1e-1, 1e-3, 1e-5, 1e-7, 1e-9
 LARGEST_ERROR = 0.5  # of a standardized parameter at a regular point
 
@@ -66,17 +67,19 @@ class _Likelihood:
     def margin(self, sigma: np.ndarray) -> np.ndarray:
         return sigma[self.observed][:, self.observed]
 
-    def value(self, point: np.ndarray, barrier: float) -> float:
-        inside = _logdet(self.matrices(point)[1])
-        if inside == -np.inf:
-            return inside
+    def value(self, point: np.ndarray, barrier: float) -> tuple[float, np.ndarray]:
+        """The barrier is the log determinant of the symmetric matrix."""
+        slacks = np.linalg.eigvalsh(self.matrices(point)[1])
+        if slacks[0] <= 1e-15 * slacks[-1]:
+            return -np.inf, slacks
         try:
             sigma = self.margin(self.covariance(point)[1])
             misfit = np.trace(np.linalg.solve(sigma, self.sample.correlations))
         except np.linalg.LinAlgError:
-            return -np.inf
+            return -np.inf, slacks
         misfit += _logdet(sigma) - self.saturated
-        return -self.sample.n / 2 * misfit + barrier * inside if misfit > -1e-6 else -np.inf
+        height = -self.sample.n / 2 * misfit + barrier * np.log(slacks).sum()
+        return height if misfit > -1e-6 else -np.inf, slacks
 
     def _tangents(self, paths: np.ndarray, sigma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Columns a, b such that the derivative of Σ in each parameter is a bᵀ + b aᵀ."""
@@ -145,11 +148,19 @@ class _Likelihood:
         if not attempt:
             point[hidden & self.is_arrow] = rng.uniform(0.4, 0.6, (hidden & self.is_arrow).sum())
             shrunk = point * np.where(self.is_arrow, 0.5, 1)  # a cycle may make I − Λ singular
-            return point if self.value(point, 0) > -np.inf else shrunk
-        point = np.where(self.i == self.j, rng.uniform(0.3, 1, len(point)), point)
-        point += self.is_arrow * rng.normal(0, 0.6, len(point))
-        shake = (~self.is_arrow & (self.i != self.j)) * rng.uniform(-1, 1, len(point))
-        while _logdet(self.matrices(point + 1.1 * shake)[1]) == -np.inf:
+            return point if self.value(point, 0)[0] > -np.inf else shrunk
+        point += self.is_arrow * rng.normal(0, SHAKES[attempt % len(SHAKES)], len(point))
+        diagonal = self.i == self.j
+        if self.graph.latent or self.on_lines.any():
+            noise = np.where(
+                diagonal, rng.uniform(0.3, 1, len(point)), rng.uniform(-1, 1, len(point))
+            )
+        else:  # the covariances of the residuals keep the start in the basin that Λ chose
+            residuals = np.eye(self.size) - self.matrices(point)[0]
+            noise = (residuals.T @ self.sample.correlations @ residuals)[self.i, self.j]
+        point[diagonal] = noise[diagonal]
+        shake = noise * (~self.is_arrow & ~diagonal)
+        while _logdet(self.matrices(point + 1.01 * shake)[1]) == -np.inf:
             shake *= 0.8
         return point + shake
 
@@ -184,7 +195,7 @@ class GaussianEstimate(Estimate):
             summit = attempt(0)
         else:
             point = likelihood.regressions()
-            summit = Summit(point, likelihood.value(point, 0), True)
+            summit = Summit(point, likelihood.value(point, 0)[0], True)
         self.point, self.converged = summit.point, summit.converged
         self.loglik = sample.saturated_loglik() + summit.loglik
 

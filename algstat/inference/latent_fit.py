@@ -85,13 +85,13 @@ class _Mixture:
         barriers = [max(barrier, 1e-14 * self.n) for barrier in BARRIERS]
         return climb(self, probabilities[~self.is_last], barriers, self.n)
 
-    def value(self, point: np.ndarray, barrier: float) -> float:
+    def value(self, point: np.ndarray, barrier: float) -> tuple[float, np.ndarray]:
         """The barrier is a count added to each entry of each table."""
         probabilities = self._probabilities(point)
         if probabilities.min() <= 0:
-            return -np.inf
+            return -np.inf, probabilities
         cells = self.law.values(self.law.products(probabilities))
-        return self.counts @ np.log(cells) + barrier * np.log(probabilities).sum()
+        return self.counts @ np.log(cells) + barrier * np.log(probabilities).sum(), probabilities
 
     def _scores(self, probabilities: np.ndarray) -> np.ndarray:
         joint = self.law.products(probabilities)

@@ -36,13 +36,13 @@ class ToricEstimate(TableEstimate):
         if rank:
             summit = climb(self, point, [0.0], sample.n)
             point, self.converged = summit.point, summit.converged
-        self.loglik = float(self.value(point, 0))
+        self.loglik = float(self.value(point, 0)[0])
         self.logarithms = left[:, :rank] @ (point / values[:rank]) / lengths[:, 0]
         law = softmax(point @ self.basis)
         self.factors = [Factor(sample.vertices, law.reshape(sample.shape(sample.vertices)))]
 
-    def value(self, point: np.ndarray, barrier: float) -> float:
-        return self.counts @ log_softmax(point @ self.basis)
+    def value(self, point: np.ndarray, barrier: float) -> tuple[float, np.ndarray]:
+        return self.counts @ log_softmax(point @ self.basis), np.ones(0)
 
     def derivatives(
         self, point: np.ndarray, barrier: float, previous: float

@@ -45,10 +45,11 @@ class _District:
     def _values(self, point: np.ndarray) -> np.ndarray:
         return self.kernel.values(self.kernel.products(point))
 
-    def value(self, point: np.ndarray, barrier: float) -> float:
+    def value(self, point: np.ndarray, barrier: float) -> tuple[float, np.ndarray]:
         """The barrier is a count added to each cell."""
         q = self._values(point)
-        return (self.counts + barrier) @ np.log(q) if min(q.min(), point.min()) > 0 else -np.inf
+        inside = min(q.min(), point.min()) > 0
+        return (self.counts + barrier) @ np.log(q) if inside else -np.inf, q
 
     def derivatives(
         self, point: np.ndarray, barrier: float, previous: float
@@ -65,14 +66,14 @@ class _District:
         point = self.uniform.copy()
         if k:
             shake = np.random.default_rng(k).normal(size=len(point)) * point
-            while self.value(point + 1.1 * shake, 1) == -np.inf:
+            while self.value(point + 1.1 * shake, 1)[0] == -np.inf:
                 shake *= 0.6
             point += shake
         n, least = self.sample.n, self.counts.min()
-        barriers = [n / len(self.counts) / 30]
+        barriers = [self.counts.max() / 30]
         floor = max(least, 1e-9, 1e-14 * n)  # smaller probabilities are lost in the signed sums
         while barriers[-1] > floor:
-            barriers.append(max(barriers[-1] / 30, floor))
+            barriers.append(max(barriers[-1] / 10, floor))
         if least >= floor:
             barriers[-1] = 0.0
         return climb(self, point, barriers, n)

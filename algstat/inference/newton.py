@@ -5,25 +5,29 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.linalg.lapack import dposv
 
 from algstat.jobs import checkpoint
 
-MAX_STEPS = 300  # for each weight of the barrier
+MAX_STEPS = 150  # for each weight of the barrier
 TOLERANCE = 1e-9  # on the log-likelihood
+SLACK_KEPT = 0.3  # the share of its distance from the boundary that a step must leave
+LEAST_CURVATURE = 0.05  # relative to the information
+STEP_LENGTHS = [0.5**k for k in range(40)]
 SAME_HEIGHT = 1e-5  # summits closer than this are one maximum
 
 
 class Objective(Protocol):
     """A log-likelihood plus `barrier` times a term that falls to −∞ at the model's boundary."""
 
-    def value(self, point: np.ndarray, barrier: float) -> float:
-        """−∞ outside the model."""
+    def value(self, point: np.ndarray, barrier: float) -> tuple[float, Any]:
+        """The value, −∞ outside the model; and numbers that are positive inside it."""
 
     def derivatives(
         self, point: np.ndarray, barrier: float, previous: float
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The gradient, minus the Hessian, and a positive definite stand-in for the latter.
+        """The gradient, minus the Hessian, and the information, which is positive definite.
 
         The two matrices weigh the barrier by `previous`: just after the weight has dropped, that
         makes the step follow the central path instead of running into the boundary.
@@ -45,43 +49,49 @@ def climb(objective: Objective, point: np.ndarray, barriers: Iterable[float], n:
     tolerance = max(TOLERANCE, 1e-14 * n)
     previous, gain = None, np.inf
     for barrier in barriers:
-        height = objective.value(point, barrier)
+        height, slacks = objective.value(point, barrier)
         for _ in range(MAX_STEPS):
             checkpoint()
             gradient, *curvatures = objective.derivatives(point, barrier, previous or barrier)
-            step = _newton_step(gradient, curvatures)
-            gain, settled, previous = gradient @ step, previous in (None, barrier), barrier
+            try:
+                step = _newton_step(gradient, *curvatures)
+            except np.linalg.LinAlgError:  # the parameters have run off to infinity
+                return Summit(point, objective.value(point, 0.0)[0], False)
+            gain, settled = gradient @ step, previous in (None, barrier)
             if settled and gain < max(tolerance, barrier / 10):
                 break
-            length = 1.0
-            while length > 1e-12:
-                higher = objective.value(point + length * step, barrier)
-                if higher > height + 1e-4 * length * gain:
-                    point, height = point + length * step, higher
+            # A point that lands too near a curved boundary can then only creep along it.
+            least = slacks * SLACK_KEPT * (barrier / previous if previous else 1)
+            previous = barrier
+            for length in STEP_LENGTHS:
+                higher, left = objective.value(point + length * step, barrier)
+                if higher > height + 1e-4 * length * gain and (left >= least).all():
+                    point, height, slacks = point + length * step, higher, left
                     break
-                length /= 2
             else:
                 if settled:
                     break
-    return Summit(point, objective.value(point, 0.0), gain < 1000 * tolerance)
+        previous = barrier
+    return Summit(point, objective.value(point, 0.0)[0], gain < 1000 * tolerance)
 
 
-def _newton_step(gradient: np.ndarray, curvatures: list[np.ndarray]) -> np.ndarray:
-    for curvature in curvatures:
-        _, step, failed = dposv(curvature, gradient)
-        if not failed:
-            return step
-    # Rounding has left the stand-in singular.
-    scale = 1 / np.sqrt(np.maximum(curvature.diagonal(), 1e-300))
-    ridged = curvature * np.outer(scale, scale) + 1e-12 * len(scale) * np.eye(len(scale))
-    return scale * np.linalg.solve(ridged, scale * gradient)
+def _newton_step(gradient: np.ndarray, hessian: np.ndarray, information: np.ndarray) -> np.ndarray:
+    """Where the objective is not concave, each curvature is replaced by its absolute value."""
+    _, step, failed = dposv(hessian, gradient)
+    if not failed:
+        return step
+    # The ridge lifts what rounding has left singular.
+    metric = information + np.diag(1e-13 * len(step) * information.diagonal() + 1e-30)
+    curvatures, directions = eigh(hessian, metric, check_finite=False)
+    return directions @ (gradient @ directions / np.maximum(abs(curvatures), LEAST_CURVATURE))
 
 
 def highest(attempt: Callable[[int], Summit], least: int, most: int) -> Summit:
     """The best of `least` attempts if they all agree, and otherwise of `most`."""
     summits = [attempt(i) for i in range(least)]
     heights = [summit.loglik for summit in summits]
-    if max(heights) - min(heights) > SAME_HEIGHT + 1e-13 * abs(max(heights)):
+    agree = max(heights) - min(heights) <= SAME_HEIGHT + 1e-13 * abs(max(heights))
+    if not (agree and any(summit.converged for summit in summits)):
         summits += [attempt(i) for i in range(least, most)]
     top = max(summit.loglik for summit in summits)
     tied = [summit for summit in summits if summit.loglik >= top - SAME_HEIGHT / 10]

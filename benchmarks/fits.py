@@ -1,0 +1,134 @@
+"""Binary nested fits against ananke, and long tables read and checked.
+
+ananke pins old libraries, so it runs in an environment of its own:
+
+    python -m venv ../ananke && ../ananke/bin/pip install ananke-causal 'scipy<1.16'
+    ANANKE_PYTHON=../ananke/bin/python python -m benchmarks.fits
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from algstat import DiscreteModel, Graph, fit
+from benchmarks.measure import header, row, summary, timed
+
+GRAPHS = [
+    "a -> b -> c -> d, b <-> d",
+    "a <-> b <-> c <-> d <-> a",
+    "a -> b -> c -> d -> e, b <-> d, c <-> e",
+    "a -> c, b -> d, a <-> b <-> c <-> d <-> e",
+    "a -> b -> c -> d -> e -> f, a <-> c, b <-> d <-> f",
+    "a -> b -> c -> d -> e -> f -> g, a <-> c <-> e <-> g, b <-> d <-> f",
+    "a -> b -> c -> d -> e -> f -> g -> h, a <-> c <-> e <-> g, b <-> d <-> f <-> h",
+    "a -> c -> e -> g, b -> d -> f -> h, a <-> b <-> c <-> d <-> e <-> f",
+]
+CASES = 20_000
+LONG_TABLES = [(10, 10**6), (30, 10**6), (50, 10**6), (10, 10**7), (30, 10**7)]
+
+# Each script starts after its imports, and prints one line of JSON for each answer.
+ANANKE = """
+import json, sys, time
+import pandas as pd
+from ananke.graphs import ADMG
+from ananke.models.binary_nested import BinaryNestedModel
+for case in json.load(sys.stdin):
+    data, start = pd.DataFrame(case["data"]), time.process_time()
+    graph = ADMG(case["vertices"], *(list(map(tuple, case[k])) for k in ("arrows", "arcs")))
+    model = BinaryNestedModel(graph).fit(X=data)
+    print(json.dumps([time.process_time() - start, float(model.lld)]))
+"""
+READ_AND_CHECK = """
+import json, sys
+from algstat import DiscreteModel, check, read_table
+from benchmarks.measure import timed
+run = timed(lambda: check(DiscreteModel(sys.argv[1]), read_table(sys.argv[2])))
+print(json.dumps([len(run.value), run.value["p_adjusted"].min(), run.wall, run.cpu, run.megabytes]))
+"""
+
+
+def _run(python, script, *arguments, stdin=None):
+    command = [python, "-c", script, *arguments]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(done.stderr[-2000:])
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def nested_fits():
+    graphs = [Graph(text) for text in GRAPHS]
+    tables = [DiscreteModel(g).simulate(CASES, 1).value_counts().reset_index() for g in graphs]
+    cases = [
+        {
+            "vertices": g.vertices,
+            "arrows": g.edges("directed"),
+            "arcs": g.edges("bidirected"),
+            "data": table.to_dict("list"),
+        }
+        for g, table in zip(graphs, tables, strict=True)
+    ]
+    peers = [(None, None)] * len(cases)
+    if python := os.environ.get("ANANKE_PYTHON"):
+        peers = _run(python, ANANKE, stdin=json.dumps(cases[:1] + cases))[1:]  # one to warm up
+    fit(DiscreteModel("a <-> b <-> c"), tables[0])
+    header(
+        "Binary nested fits, CPU seconds",
+        *("graph", "vertices", "algstat", "ananke", "ratio", "log-likelihood gained"),
+    )
+    ratios = []
+    for text, table, (seconds, loglik) in zip(GRAPHS, tables, peers, strict=True):
+        run = timed(lambda text=text, table=table: fit(DiscreteModel(text), table))
+        assert run.value.converged
+        ratio = gain = None
+        if seconds is not None:
+            ratio, gain = seconds / run.cpu, run.value.loglik - loglik
+            assert gain > -1e-6, f"ananke found a higher likelihood for {text}"
+            ratios.append(ratio)
+        row(f"`{text}`", len(run.value.levels), run.cpu, seconds, ratio, gain)
+    summary("Against ananke", ratios)
+
+
+def _ladder(size):
+    """Each vertex has two parents, and each fifth a hidden cause in common with an ancestor."""
+    arrows = [(v - step, v) for v in range(size) for step in (1, 4) if v >= step]
+    return Graph(directed=arrows, bidirected=[(v - 2, v) for v in range(3, size, 5)])
+
+
+def _write_cases(model, rows, path):
+    """The CSV of single digits, built as bytes: pandas would take minutes to write it."""
+    text = np.full((10**6, 2 * len(model.observed)), ord(","), np.uint8)
+    text[:, -1] = ord("\n")
+    with open(path, "wb") as file:
+        file.write((",".join(model.observed) + "\n").encode())
+        for block in np.split(model.simulate(rows, 1).to_numpy(), rows // 10**6):
+            text[:, ::2] = block + ord("0")
+            file.write(text.tobytes())
+
+
+def long_tables(sizes=LONG_TABLES):
+    header(
+        "A CSV file read and checked",
+        *("vertices", "rows", "tests", "seconds", "CPU seconds", "peak MB"),
+    )
+    for size, rows in sizes:
+        model = DiscreteModel(_ladder(size))
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "cases.csv")
+            _write_cases(model, rows, path)
+            [(tests, least, *costs)] = _run(sys.executable, READ_AND_CHECK, str(model.graph), path)
+        assert least > 1e-3, "data from the model were rejected"
+        row(size, f"{rows:,}", tests, *costs)
+
+
+def main():
+    nested_fits()
+    long_tables()
+
+
+if __name__ == "__main__":
+    main()
