@@ -3,16 +3,17 @@
 A matrix is taken exactly as given. A basis is an integer array with one move in each row.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from algstat.algebra.polynomial import Polynomial
+from algstat.algebra.orders import order_matrix
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.groebner.lattice import integers
+from algstat.groebner.lattice.cones import grading
 from algstat.jobs import supervise
 
 if TYPE_CHECKING:
@@ -21,8 +22,156 @@ if TYPE_CHECKING:
 __all__ = ["graver_basis", "kernel_lattice", "markov_basis", "toric_groebner_basis", "toric_ideal"]
 
 MAX_COLUMNS = 2048
+# Up to a given degree, a lattice of higher rank is quicker done by listing that many monomials.
+MAX_COMPLETED_RANK = 24
+MAX_LISTED_MONOMIALS = 15_000_000
 
-Symmetries = Iterable[Sequence[int]]
+Symmetries = Iterable[Sequence[int] | np.ndarray]
+
+
+def kernel_lattice(matrix: Any) -> np.ndarray:
+    """An LLL-reduced basis of all the integer vectors that the matrix sends to zero.
+
+    Entries too large for `int64` come as Python's integers.
+
+    >>> kernel_lattice([[2, 4, 6]]).tolist()
+    [[1, 1, -1], [2, -1, 0]]
+    """
+    return integers.signed(integers.reduced(integers.kernel_basis(_checked(matrix))))
+
+
+def markov_basis(
+    matrix: Any, *, symmetries: Symmetries = (), timeout: float | None = None
+) -> np.ndarray:
+    """Moves that connect the non-negative solutions of `matrix @ x == b`, for every `b`.
+
+    None can be dropped, and if the fibres are finite no Markov basis is smaller. `symmetries` are
+    permutations of the columns that keep the kernel; they only save time.
+
+    >>> markov_basis([[1, 1, 1, 1], [0, 1, 2, 3]]).tolist()
+    [[0, 1, -2, 1], [1, -2, 1, 0], [1, -1, -1, 1]]
+
+    Diaconis and Sturmfels (1998), Algebraic algorithms for sampling from conditional distributions.
+    """
+    matrix = _checked(matrix)
+
+    def work() -> np.ndarray:
+        from algstat.groebner.lattice.fibres import in_symmetric_fibres
+        from algstat.groebner.lattice.markov import markov_moves
+
+        basis = integers.kernel_basis(matrix)
+        group = _permutations(symmetries, matrix, basis)
+        return markov_moves(basis, len(group) and (lambda m: in_symmetric_fibres(m, matrix, group))) if len(basis) > 1 else basis
+
+    return _canonical(supervise("Markov basis", work, timeout=timeout))
+
+
+def graver_basis(
+    matrix: Any, *, symmetries: Symmetries = (), timeout: float | None = None
+) -> np.ndarray:
+    """The moves that are no sum of two others in their own orthant, one of each pair ±u.
+
+    `symmetries` are permutations of the columns that keep the kernel; they only save time.
+
+    >>> graver_basis([[1, 2, 3]]).tolist()
+    [[1, -2, 1], [1, 1, -1], [2, -1, 0], [0, 3, -2], [3, 0, -1]]
+
+    Graver (1975), On the foundations of linear and integer linear programming I.
+    """
+    matrix = _checked(matrix)
+
+    def work() -> np.ndarray:
+        from algstat.groebner.lattice.graver import graver_moves
+
+        basis = integers.kernel_basis(matrix)
+        group = _permutations(symmetries, matrix, basis)
+        return graver_moves(basis, group) if len(basis) > 1 else basis
+
+    return _canonical(supervise("Graver basis", work, timeout=timeout))
+
+
+def toric_groebner_basis(
+    matrix: Any, order: Any = "grevlex", *, timeout: float | None = None
+) -> np.ndarray:
+    """The reduced Gröbner basis of the toric ideal. Positive parts lead, and they ascend.
+
+    The `order` of the variables `x1, x2, ...` is as for `Ideal.groebner_basis`.
+
+    >>> toric_groebner_basis([[1, 1, 1, 1], [0, 1, 2, 3]], "lex").tolist()
+    [[0, 1, -2, 1], [1, -1, -1, 1], [1, -2, 1, 0]]
+    """
+    matrix = _checked(matrix)
+    rows = order_matrix(order, default_ring(matrix.shape[1]))
+    return supervise(
+        "Gröbner basis", lambda: in_order(markov_basis(matrix), matrix, rows), timeout=timeout
+    )
+
+
+def toric_ideal(
+    matrix: Any,
+    ring: Ring | None = None,
+    *,
+    symmetries: Symmetries = (),
+    max_degree: int | None = None,
+    timeout: float | None = None,
+) -> "Ideal":
+    """The prime ideal of the relations among the monomials whose exponents are the columns.
+
+    Its generators are the binomials of `markov_basis`; with `max_degree`, only those up to that
+    degree. The variables are `x1, x2, ...` unless a `ring` is given.
+
+    >>> toric_ideal([[1, 1, 1], [0, 1, 2]])
+    Ideal(x2^2 - x1*x3)
+
+    Sturmfels (1996), Gröbner Bases and Convex Polytopes, chapter 4.
+    """
+    from algstat.algebra.ideal import Ideal
+    from algstat.algebra.toric import ToricIdeal, binomials
+
+    matrix = _checked(matrix)
+    width = matrix.shape[1]
+    variables = default_ring(width) if ring is None else ring
+    if not isinstance(variables, Ring) or len(variables) != width:
+        raise AlgstatError(f"the matrix needs a ring of {width} variables, got {ring!r:.80}")
+    if max_degree is not None and not (isinstance(max_degree, Integral) and max_degree >= 0):
+        raise AlgstatError(f"max_degree must be a whole number, got {max_degree!r}")
+
+    def work() -> "Ideal":
+        moves = None if max_degree is None else _low_moves(matrix, max_degree)
+        if moves is None:
+            moves = markov_basis(matrix, symmetries=symmetries)
+            if max_degree is None or (_degrees(moves) <= max_degree).all():
+                return ToricIdeal.of(matrix, moves, variables)
+        low = binomials(moves[_degrees(moves) <= max_degree], variables)
+        return Ideal.from_minimal_generators(low, variables, truncated_at=max_degree)
+
+    return supervise("toric ideal", work, timeout=timeout)
+
+
+def default_ring(width: int) -> Ring:
+    return Ring(f"x{j + 1}" for j in range(width))
+
+
+def in_order(moves: np.ndarray, matrix: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The reduced Gröbner basis for an `order_matrix`, from a Markov basis of `matrix`."""
+    from algstat.groebner.lattice.markov import groebner_moves
+
+    if not len(moves):
+        return moves
+    revlex = -np.eye(matrix.shape[1], dtype=np.int64)[::-1]
+    return groebner_moves(moves, grading(integers.kernel_basis(matrix))[0], np.vstack([order, revlex]))
+
+
+def _low_moves(matrix: np.ndarray, degree: int) -> np.ndarray | None:
+    """The part of a minimal Markov basis up to `degree`, where that is quicker than the whole."""
+    from algstat.groebner.lattice.fibres import moves_up_to
+    from algstat.groebner.lattice.markov import minimal_moves
+
+    basis, ones = integers.kernel_basis(matrix), np.ones(matrix.shape[1], int)
+    if len(basis) <= MAX_COMPLETED_RANK or integers.product(basis, ones).any():
+        return None
+    moves = moves_up_to(matrix, degree, MAX_LISTED_MONOMIALS)
+    return None if moves is None else _canonical(minimal_moves(moves, ones, np.arange(len(ones))))
 
 
 def integer_matrix(matrix: Any) -> np.ndarray:
@@ -59,91 +208,6 @@ def _integer(entry: Any, place: str) -> int:
     raise AlgstatError(f"{place}: {entry!r:.80} is not an integer")
 
 
-def kernel_lattice(matrix: Any) -> np.ndarray:
-    """An LLL-reduced basis of all the integer vectors that the matrix sends to zero.
-
-    >>> kernel_lattice([[2, 4, 6]]).tolist()
-    [[1, 1, -1], [2, -1, 0]]
-    """
-    return _canonical(integers.reduced(integers.kernel_basis(_checked(matrix))))
-
-
-def markov_basis(
-    matrix: Any, *, symmetries: Symmetries = (), timeout: float | None = None
-) -> np.ndarray:
-    """Moves that connect the non-negative solutions of `matrix @ x == b`, for every `b`.
-
-    None can be dropped, and if the fibres are finite no Markov basis is smaller. `symmetries` are
-    permutations of the columns that keep the kernel; they save time and change nothing else.
-
-    >>> markov_basis([[1, 1, 1, 1], [0, 1, 2, 3]]).tolist()
-    [[0, 1, -2, 1], [1, -2, 1, 0], [1, -1, -1, 1]]
-
-    Diaconis and Sturmfels (1998), Algebraic algorithms for sampling from conditional distributions.
-    """
-    from algstat.groebner.lattice.markov import markov_moves
-
-    return _canonical(_moves("the Markov basis", matrix, markov_moves, timeout))
-
-
-def graver_basis(
-    matrix: Any, *, symmetries: Symmetries = (), timeout: float | None = None
-) -> np.ndarray:
-    """The moves that are no sum of two others in their own orthant, one of each pair ±u.
-
-    >>> graver_basis([[1, 2, 3]]).tolist()
-    [[1, 1, -1], [2, -1, 0], [1, -2, 1], [3, 0, -1], [0, 3, -2]]
-
-    Graver (1975), On the foundations of linear and integer linear programming I.
-    """
-    from algstat.groebner.lattice.graver import graver_moves
-
-    return _canonical(_moves("the Graver basis", matrix, graver_moves, timeout))
-
-
-def toric_groebner_basis(matrix: Any, order: Any = "degrevlex", *, timeout: float | None = None) -> np.ndarray:
-    raise NotImplementedError
-
-
-def toric_ideal(
-    matrix: Any,
-    ring: Ring | None = None,
-    *,
-    symmetries: Symmetries = (),
-    max_degree: int | None = None,
-    timeout: float | None = None,
-) -> "Ideal":
-    """The prime ideal of the relations among the monomials whose exponents are the columns.
-
-    The variables are `x1, x2, ...` unless a `ring` is given.
-
-    >>> toric_ideal([[1, 1, 1], [0, 1, 2]]).generators
-    (x2^2 - x1*x3,)
-
-    Sturmfels (1996), Gröbner Bases and Convex Polytopes, chapter 4.
-    """
-    from algstat.algebra.ideal import Ideal
-
-    matrix = _checked(matrix)
-    width = matrix.shape[1]
-    ring = ring or Ring(f"x{j + 1}" for j in range(width))
-    moves = markov_basis(matrix, symmetries=symmetries, timeout=timeout)
-    if max_degree is not None:
-        moves = moves[_degrees(moves) <= max_degree]
-    return Ideal.from_minimal_generators(
-        binomials(moves, ring), ring, dimension=integers.to_flint(matrix).rank(), truncated_at=max_degree
-    )
-
-
-def binomials(moves: np.ndarray, ring: Ring) -> list[Polynomial]:
-    """For each move, the monomial of its positive part less that of its negative part."""
-    heads, tails = np.maximum(moves, 0).tolist(), np.maximum(-moves, 0).tolist()
-    return [
-        Polynomial(ring, ring.context.from_dict({tuple(head): 1, tuple(tail): -1}))
-        for head, tail in zip(heads, tails, strict=True)
-    ]
-
-
 def _checked(matrix: Any) -> np.ndarray:
     matrix = integer_matrix(matrix)
     if not matrix.shape[1]:
@@ -155,16 +219,19 @@ def _checked(matrix: Any) -> np.ndarray:
     return matrix
 
 
-def _moves(
-    label: str, matrix: Any, method: Callable[[np.ndarray], np.ndarray], timeout: float | None
-) -> np.ndarray:
-    matrix = _checked(matrix)
-
-    def work() -> np.ndarray:
-        basis = integers.words(integers.kernel_basis(matrix))
-        return method(basis) if len(basis) > 1 else basis
-
-    return supervise(label, work, timeout=timeout)
+def _permutations(symmetries: Symmetries, matrix: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    width = matrix.shape[1]
+    if not isinstance(symmetries, Iterable):
+        raise AlgstatError(f"symmetries must be a list of permutations, got {symmetries!r}")
+    group = []
+    for k, symmetry in enumerate(symmetries, 1):
+        images = _listed(symmetry, f"symmetry {k} must be a list of columns")
+        group.append([_integer(image, f"symmetry {k}") for image in images])
+        if sorted(group[-1]) != list(range(width)):
+            raise AlgstatError(f"symmetry {k} is no permutation of the columns 0 to {width - 1}")
+        if integers.product(matrix, basis[:, group[-1]].T).any():
+            raise AlgstatError(f"symmetry {k} does not keep the kernel of the matrix")
+    return np.array(group, np.int64).reshape(len(group), width)
 
 
 def _degrees(moves: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ Every question is homogeneous and nearly the same as the last, so one tableau se
 
 import numpy as np
 
-from algstat.groebner.lattice.integers import echelon, largest, primitive
+from algstat.groebner.lattice.integers import echelon, largest, primitive, product
 from algstat.jobs import checkpoint
 
 
@@ -43,10 +43,10 @@ class Cone:
             first = self._free[rising].argmin()  # Bland's rule
             self._pivot(rising[first], blocked[first].argmax())
 
-    def bounded(self, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weights that are positive on each of the signed `candidates` that is zero on the cone,
-        and a vector of the cone that is positive on each of the others."""
-        inner = np.zeros(len(self.signed), object)
+    def bounded(self) -> tuple[np.ndarray, np.ndarray]:
+        """Weights as in `rise`, positive on the signed coordinates that are zero on the cone, and
+        a vector of the cone that is positive on the other signed ones."""
+        inner, candidates = np.zeros(len(self.signed), object), np.flatnonzero(self.signed)
         while True:
             rises, witness = self.rise(candidates)
             if not rises:
@@ -61,3 +61,17 @@ class Cone:
         scale = int(edge[column])
         self._edges = (self._edges * scale - self._edges[:, column, None] * edge) // self._scale
         self._edges[row], self._free[row], self._scale = edge, column, scale
+
+
+def grading(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights orthogonal to the lattice, and a vector in its span.
+
+    Both are non-negative. The weights are positive on the coordinates that are bounded on the
+    fibres, and the vector on the others.
+    """
+    ones = np.ones(basis.shape[1], int)
+    if not product(basis, ones).any():
+        return ones, 0 * ones
+    cone = Cone(basis)
+    cone.signed[:] = True
+    return cone.bounded()

@@ -65,6 +65,10 @@ def echelon(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     return rows, np.array([np.flatnonzero(row)[0] for row in rows], int), abs(int(scale))
 
 
+def hermite(basis: np.ndarray) -> np.ndarray:
+    return from_flint(to_flint(basis).hnf())
+
+
 def reduced(basis: np.ndarray) -> np.ndarray:
     """An LLL-reduced basis of the lattice of the rows, which may be dependent."""
     if not basis.size:
@@ -90,3 +94,32 @@ def kernel_basis(matrix: np.ndarray) -> np.ndarray:
         if len(basis) == width - rank:
             return narrowed(basis)
         penalty **= 2
+
+
+def coordinates(basis: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, int]:
+    """The combinations of the rows of `basis` that give `vectors`: numerators, and a denominator."""
+    rows, _, scale = echelon(np.vstack([basis, vectors]).T)
+    return rows[:, len(basis) :].T, scale
+
+
+def lattice_point(basis: np.ndarray, ray: np.ndarray) -> np.ndarray:
+    """The first member of the lattice on a ray in its span."""
+    return product(primitive(coordinates(basis, ray[None])[0][0]), basis)
+
+
+def basis_through(basis: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """A basis of the same lattice that starts with its primitive member `vector`."""
+    rows = basis.astype(object)
+    factors = primitive(coordinates(basis, vector[None])[0][0]).tolist()
+    for k in range(1, len(rows)):
+        while factors[k]:  # Euclid's algorithm, which keeps factors @ rows
+            times, rest = divmod(factors[0], factors[k])
+            factors[0], factors[k] = factors[k], rest
+            rows[[0, k]] = rows[k] + times * rows[0], rows[0].copy()
+    return np.vstack([vector, shortened(rows[1:], vector[None])])
+
+
+def shortened(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """The `vectors` less the members of the lattice that Babai's rounding finds near them."""
+    numerators, scale = coordinates(product(basis, basis.T), product(vectors, basis.T))
+    return vectors - product((2 * numerators.astype(object) + scale) // (2 * scale), basis)

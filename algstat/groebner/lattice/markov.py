@@ -1,142 +1,109 @@
-"""Markov bases by project-and-lift.
+"""Markov bases by project-and-lift, and Gröbner bases from them.
 
 Hemmecke and Malkin (2009), Computing generating sets of lattice ideals and Markov bases of lattices.
 """
 
 import numpy as np
 
+from algstat.groebner.lattice import integers
 from algstat.groebner.lattice.completion import complete
-from algstat.groebner.lattice.cones import Cone
-from algstat.groebner.lattice.integers import (
-    echelon,
-    from_flint,
-    to_flint,
-    kernel_basis,
-    overflow,
-    primitive,
-    product,
-    reduced,
-    words,
-)
+from algstat.groebner.lattice.cones import Cone, grading
+from algstat.groebner.lattice.integers import lattice_point, product, reduced, words
 
 MAX_DEGREE = 2**53  # degrees are compared as floats
 
 
-def grading(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weights orthogonal to the lattice and a vector in its span, both non-negative, with
-    exactly one of them positive at each coordinate."""
-    width = basis.shape[1]
-    if not product(basis, np.ones(width, int)).any():
-        return np.ones(width, int), np.zeros(width, int)
-    cone = Cone(basis)
-    cone.signed[:] = True
-    return cone.bounded(np.arange(width))
-
-
-def markov_moves(basis: np.ndarray) -> np.ndarray:
+def markov_moves(basis: np.ndarray, symmetric: "Filter" = None) -> np.ndarray:
     """Moves that connect every fibre of the lattice, none of which can be dropped."""
     weights, inner = grading(basis)
     bounded = weights > 0
     if bounded.all():
-        return _minimal(_generators(basis), weights)
-    # The variables that are not bounded are units, and any basis with a positive member joins them.
-    units = product(kernel_basis(basis[:, bounded].T), basis)
-    units = _basis_through(units, _lattice_point(units, inner))
-    return np.vstack([words(units), _lifted(basis, bounded, units)])
+        moves, order = _generators(basis)
+        if symmetric: moves = symmetric(moves)
+        return minimal_moves(moves, weights, order)
+    # The other variables are units. Any basis with a member positive on them all joins their fibres.
+    units = product(integers.kernel_basis(basis[:, bounded].T), basis)
+    units = integers.basis_through(reduced(units), lattice_point(units, inner))
+    return np.vstack([words(units), _above_projection(basis, bounded, units)])
 
 
-def _coordinates(basis: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, int]:
-    """Numerators and a denominator of the combinations of the rows of `basis` that give `vectors`.
+def minimal_moves(moves: np.ndarray, weights: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The fewest of `moves` that connect what they do, which is each fibre up to their degree.
 
-    Where the rows are dependent, the last are not used.
+    The `weights` are a positive grading. The `order` of the variables only affects the time.
     """
-    rows, pivots, scale = echelon(np.vstack([basis, vectors]).T)
-    numerators = np.zeros((len(vectors), len(basis)), rows.dtype)
-    numerators[:, pivots] = rows[:, len(basis) :].T
-    return numerators, scale
+    top = product(np.maximum(moves, 0), weights).max(initial=0)
+    if top >= MAX_DEGREE or weights.max() >= MAX_DEGREE:
+        raise integers.overflow()
+    table = np.column_stack([moves[:, order], -moves[:, order[-1]]])
+    degrees = weights[order].astype(float)
+    return moves[complete(table, 1, degrees > 0, degrees, float(top), "dropping spare moves, ")[1]]
 
 
-def _lattice_point(basis: np.ndarray, ray: np.ndarray) -> np.ndarray:
-    return product(primitive(_coordinates(basis, ray[None])[0][0]), basis)
+def groebner_moves(moves: np.ndarray, weights: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The reduced Gröbner basis, from a Markov basis and the `weights` of `grading`.
+
+    Monomials are compared by the rows of `order`, then lexicographically. Leading terms are the
+    positive parts, and they ascend.
+    """
+    n, bounded = len(weights), weights > 0
+    table = words(np.hstack([moves, product(moves, order.T)]))
+    table, _ = complete(table, len(order), bounded, _priorities(weights))
+    heads = np.maximum(table[:, :n], 0)
+    table = table[np.lexsort(np.hstack([product(heads, order.T), heads]).T[::-1])]
+    # What can reduce a tail has a lower head, so one pass upward without pairs reduces them all.
+    return complete(table, len(order), bounded, np.zeros(n), -1.0)[0][:, :n]
 
 
-def _basis_through(basis: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """A basis of the same lattice that starts with its primitive member `vector`."""
-    rows = basis.astype(object)
-    factors = primitive(_coordinates(basis, vector[None])[0][0]).tolist()
-    for k in range(1, len(rows)):
-        while factors[k]:  # Euclid's algorithm, which keeps factors @ rows
-            times, rest = divmod(factors[0], factors[k])
-            factors[0], factors[k] = factors[k], rest
-            rows[[0, k]] = rows[k] + times * rows[0], rows[0].copy()
-    return np.vstack([vector, _shortened(rows[1:], vector[None])])
+def _generators(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Moves that connect the fibres, which must be finite, and the last order of the variables.
+
+    Signs are required of one more coordinate at a time. If it can rise without end, a ray keeps
+    the fibres connected; if not, a Gröbner basis whose moves never lower it does.
+    """
+    cone = Cone(basis)
+    inner = cone.bounded()[1]
+    moves = np.vstack([words(basis), words(lattice_point(basis, inner))])
+    weights = np.zeros(basis.shape[1], int)
+    while not cone.signed.all():
+        i = (~cone.signed).argmax()
+        rises, witness = cone.rise(np.array([i]))
+        if rises:
+            moves = np.vstack([moves, words(lattice_point(basis, witness))])
+            cone.signed |= witness > 0
+            continue
+        # Ties go to lexicographic order, the dearest variable first: that leaves the fewest pairs.
+        variables = np.argsort(-witness, kind="stable")
+        variables = variables[cone.signed[variables]]
+        moves = _lift(moves, variables, i, weights[variables])
+        cone.signed[i] = True
+        weights = cone.bounded()[0]
+    return moves, np.append(variables, i)
 
 
-def _shortened(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """The `vectors` less the members of the lattice that Babai's rounding finds near them."""
-    numerators, scale = _coordinates(product(basis, basis.T), product(vectors, basis.T))
-    return vectors - product((2 * numerators.astype(object) + scale) // (2 * scale), basis)
+def _lift(moves: np.ndarray, variables: np.ndarray, i: int, weights: np.ndarray) -> np.ndarray:
+    """A Gröbner basis on the `variables`, for an order in which less of coordinate `i` leads."""
+    n, width = len(variables), moves.shape[1]
+    columns = np.concatenate([variables, [i], np.setdiff1d(np.arange(width), [*variables, i])])
+    table = moves[:, columns]
+    table[:, n] *= -1
+    table, _ = complete(table, 1, weights > 0, _priorities(weights), note=f"{width - n} lifts to go, ")
+    table[:, n] *= -1
+    return table[:, np.argsort(columns)]
 
 
-def _lifted(basis: np.ndarray, bounded: np.ndarray, units: np.ndarray) -> np.ndarray:
+def _priorities(weights: np.ndarray) -> np.ndarray:
+    """Degrees that rank monomials by the `weights`, and then by their total degree."""
+    return 2**20 * (weights / max(1, weights.max())).astype(float) + 1
+
+
+def _above_projection(basis: np.ndarray, bounded: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Members of the lattice whose `bounded` coordinates are a Markov basis of its projection."""
     rank = len(basis) - len(units)
     if not rank:
         return np.zeros((0, len(bounded)), np.int64)
-    hermite = from_flint(to_flint(np.hstack([basis[:, bounded], basis])).hnf())[:rank]
+    hermite = integers.hermite(np.hstack([basis[:, bounded], basis]))[:rank]
     shadow, section = np.hsplit(hermite, [bounded.sum()])
-    numerators, scale = _coordinates(shadow, markov_moves(reduced(shadow)))
-    return words(_shortened(product(numerators.astype(object) // scale, section), reduced(units)))
-
-
-def _generators(basis: np.ndarray) -> np.ndarray:
-    """Moves that connect the fibres of a lattice with no non-negative member but zero."""
-    cone = Cone(basis)
-    inner = cone.bounded(np.flatnonzero(cone.signed))[1]
-    moves, rays = words(basis), [inner]
-    weights = np.zeros(basis.shape[1], object)
-    while not cone.signed.all():
-        costs = {}
-        for i in np.flatnonzero(~cone.signed):
-            rises, witness = cone.rise(np.array([i]))
-            if rises:
-                rays.append(witness)
-                cone.signed |= witness > 0
-            elif not cone.signed[i]:
-                costs[i] = witness
-        if rays:
-            moves = np.vstack([moves, *(words(_lattice_point(basis, ray)) for ray in rays)])
-            rays = []
-        i = min(costs, key=lambda i: CHOICE(moves, i, costs[i]))
-        moves = _lift(moves, cone.signed, weights, i, costs[i])
-        cone.signed[i] = True
-        weights = cone.bounded(np.flatnonzero(cone.signed))[0]
-    return moves
-
-CHOICE = lambda moves, i, cost: np.count_nonzero(moves[:, i])
-def PRIORITY(weights, cost):
-    return weights * 1e6 + cost + 1e-3
-
-
-def _lift(
-    moves: np.ndarray, signed: np.ndarray, weights: np.ndarray, i: int, cost: np.ndarray
-) -> np.ndarray:
-    """A Gröbner basis, on the `signed` coordinates, whose moves lead up in coordinate `i`."""
-    bounded = weights > 0
-    variables = np.concatenate([np.flatnonzero(bounded), np.flatnonzero(signed & ~bounded)])
-    others = np.setdiff1d(np.flatnonzero(~signed), [i])
-    sizes = words(product(moves, signed.astype(int)))
-    table = np.column_stack([moves[:, variables], -moves[:, i], sizes, -moves[:, others]])
-    degrees = PRIORITY(weights[variables].astype(float) / max(1, weights.max()), cost[variables].astype(float) / max(1, cost[variables].max()))
-    table, _ = complete(table, bounded.sum(), degrees, note=f"{len(others)} lifts to go, ")
-    moves, n = np.empty((len(table), len(signed)), np.int64), len(variables)
-    moves[:, variables], moves[:, i], moves[:, others] = table[:, :n], -table[:, n], -table[:, n + 2 :]
-    return moves
-
-
-def _minimal(moves: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    top = product(np.maximum(moves, 0), weights).max()
-    if top >= MAX_DEGREE:
-        raise overflow()
-    _, needed = complete(moves, len(weights), weights.astype(float), float(top))
-    return moves[needed]
+    numerators, scale = integers.coordinates(shadow, markov_moves(reduced(shadow)))
+    moves = product(numerators.astype(object) // scale, section)
+    return words(integers.shortened(moves, reduced(units)))

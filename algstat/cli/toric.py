@@ -1,0 +1,172 @@
+"""`algstat toric`: the bases of moves of a matrix, or of a hierarchical model."""
+
+import json
+import os
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from algstat.cli import options, report
+from algstat.errors import AlgstatError
+from algstat.jobs import supervise
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from algstat.algebra.ring import Ring
+    from algstat.models.toric import ToricModel
+
+_BASIS_OF_ENDING = {
+    ".mar": "markov",
+    ".gra": "graver",
+    ".gro": "groebner",
+    ".lat": "kernel",
+    ".mat": "matrix",
+}
+_NUMBERS = re.compile(r"\s*-?[0-9]{1,18}(?:(?:\s*,\s*|\s+)-?[0-9]{1,18})+\s*")
+
+
+def _read_states(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    return _numbers(text) or options._read_states(context, option, text)
+
+
+def _numbers(text: str | None) -> list[int] | None:
+    """The whole numbers in `text`, if it is a list of several."""
+    return list(map(int, text.replace(",", " ").split())) if text and _NUMBERS.fullmatch(text) else None
+
+
+@click.command("toric")
+@click.argument("file", metavar="[MATRIX]", required=False)
+@click.option("--facets", metavar='"a b, b c"', help="A hierarchical model, instead of MATRIX.")
+@click.option(
+    "--states",
+    metavar="K|3,3,4|a=3,b=4",
+    callback=_read_states,
+    help="States of all the facets' variables, of each in sorted order, or by name (default 2).",
+)
+@click.option(
+    "--basis",
+    type=click.Choice(list(_BASIS_OF_ENDING.values()), case_sensitive=False),
+    help="What to print.  [default: as FILE ends (.mar, .gra, .gro, .lat, .mat), or else markov]",
+)
+@click.option(
+    "--order",
+    metavar="ORDER",
+    help="For a Gröbner basis: grevlex (the default), grlex, lex, or weights such as 3,1,2.",
+)
+@options.timeout_option
+@options.format_option("text", "binomials", *options.FORMATS[1:])
+@options.output_option
+def command(
+    file: str | None,
+    facets: str | None,
+    states: Any,
+    basis: str | None,
+    order: str | None,
+    timeout: float | None,
+    format: str,
+    output: str | None,
+) -> None:
+    """Compute a Markov, Graver, Gröbner or lattice basis.
+
+    MATRIX is a file as for 4ti2: the numbers of rows and of columns, then the entries. The matrix
+    is taken as given. The text output has the same form, with one move in each row.
+    """
+    from algstat.formats.fourti2 import read_4ti2
+
+    implied = _BASIS_OF_ENDING.get(os.path.splitext(output or "")[1].lower())
+    basis = basis or implied or ("markov" if order is None else "groebner")
+    if (file is None) == (facets is None):
+        raise click.UsageError('give either a matrix file or facets, as in --facets "a b, b c"')
+    if file is not None and states is not None:
+        raise click.UsageError("--states is for --facets; it cannot go with a matrix file")
+    if order is not None and basis != "groebner":
+        raise click.UsageError(f"--order is for a Gröbner basis; it cannot go with --basis {basis}")
+    if basis == "matrix" and format not in ("text", "json"):
+        raise click.UsageError("the matrix can only be written as text or json")
+    model = None if facets is None else _hierarchical(facets, states)
+    matrix = model.matrix if model else read_4ti2(_source(file or "", output))
+    rows = supervise(
+        f"{basis.capitalize()} basis", lambda: _basis(basis, matrix, model, order), timeout=timeout
+    )
+    options.emit(_written(basis, rows, model, format), output)
+
+
+def _source(file: str, output: str | None) -> str:
+    """The matrix file, which 4ti2's users name without its ending."""
+    if not os.path.isfile(file) and os.path.isfile(f"{file}.mat"):
+        file += ".mat"
+    if not os.path.exists(file) and re.search(r"[,\[]", file):
+        raise AlgstatError(f"there is no file {file}; if these are facets, put --facets before them")
+    if output and os.path.exists(output) and os.path.exists(file) and os.path.samefile(file, output):
+        raise AlgstatError(f"the output would overwrite the matrix in {file}")
+    return file
+
+
+def _hierarchical(text: str, states: Any) -> "ToricModel":
+    """Facets are split by commas or semicolons, or else each is in brackets."""
+    from algstat.graphs.names import natural_key
+    from algstat.models.toric import ToricModel
+
+    if "[" in text or "]" in text:
+        inner = re.sub(r"^\s*\[\s*(\[.*\])\s*\]\s*$", r"\1", text)
+        groups = re.findall(r"\[([^\[\]]*)\]", inner)
+        if stray := re.sub(r"\[[^\[\]]*\]|[\s,;]", "", inner):
+            raise AlgstatError(f"--facets has {stray!r:.40} outside the brackets of its facets")
+    else:
+        groups = re.split(r"[,;]", text)
+    facets = [re.findall(r"""[^\s,"']+""", group) for group in groups]
+    names = sorted({name for facet in facets for name in facet}, key=natural_key)
+    if all(len(facet) == 1 and re.fullmatch(r"[0-9]{2,}|[A-Z]{2,}", facet[0]) for facet in facets):
+        raise AlgstatError(
+            f"is {names[0]} one variable or several? Put spaces between variables, as in "
+            '"1 2, 2 3"; for a model of independent variables, use names in lower case'
+        )
+    if isinstance(states, dict):
+        if unknown := sorted(states.keys() - set(names)):
+            raise AlgstatError(f"--states names {unknown[0]}, which is in no facet")
+        states = dict.fromkeys(names, 2) | states
+    elif isinstance(states, list) and len(states) == len(names):
+        states = dict(zip(names, states, strict=True))
+    return ToricModel.hierarchical(facets, 2 if states is None else states)
+
+
+def _basis(
+    basis: str, matrix: "np.ndarray", model: "ToricModel | None", order: str | None
+) -> "np.ndarray":
+    from algstat.algebra import lattices
+
+    if basis == "markov":
+        return model.markov_basis() if model else lattices.markov_basis(matrix)
+    if basis == "graver":
+        return model.graver_basis() if model else lattices.graver_basis(matrix)
+    if basis == "groebner":
+        return lattices.toric_groebner_basis(matrix, _numbers(order) or order or "grevlex")
+    return lattices.kernel_lattice(matrix) if basis == "kernel" else matrix
+
+
+def _written(basis: str, rows: "np.ndarray", model: "ToricModel | None", format: str) -> str:
+    from algstat.algebra.lattices import default_ring
+    from algstat.formats.fourti2 import format_4ti2
+
+    if format == "text":
+        return format_4ti2(rows)
+    ring = model.ring if model else default_ring(rows.shape[1])
+    if format == "json":
+        key = "matrix" if basis == "matrix" else "moves"
+        return json.dumps({"basis": basis, "variables": ring.names, key: rows.tolist()})
+    return _as_binomials(rows, ring, format)
+
+
+def _as_binomials(moves: "np.ndarray", ring: "Ring", format: str) -> str:
+    from algstat.algebra.ideal import Ideal
+    from algstat.algebra.toric import binomial
+    from algstat.formats.documents import generators_latex
+
+    binomials = [binomial(move, ring) for move in moves]
+    if format == "binomials":
+        return "\n".join(map(str, binomials))
+    if format == "latex":
+        return generators_latex(binomials)
+    return report.script(Ideal(binomials, ring), format)

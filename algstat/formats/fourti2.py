@@ -1,0 +1,84 @@
+"""The matrix files of 4ti2: `.mat`, `.lat`, `.mar`, `.gra` and `.gro`.
+
+A file has the numbers of rows and of columns, then the entries row by row, all between blanks.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from algstat.algebra.lattices import integer_matrix
+from algstat.errors import ParseError
+from algstat.files import PathLike, read_text, write_whole
+from algstat.groebner.lattice.integers import narrowed
+
+__all__ = ["read_4ti2", "write_4ti2"]
+
+MAX_BYTES = 2**28
+MAX_DIGITS = 4000
+MAX_SIDE = 10**8
+
+_NOT_AN_INTEGER = re.compile(rf"(?<!\S)(?![+-]?[0-9]{{1,{MAX_DIGITS}}}(?!\S))\S+")
+
+
+def read_4ti2(path: PathLike) -> np.ndarray:
+    """The integer matrix in one of 4ti2's files. In a basis, each row is a move."""
+    text = read_text(path, MAX_BYTES)
+    try:
+        return parse_4ti2(text)
+    except ParseError as error:
+        raise ParseError(f"{error.reason} (in {path})", error.line, error.column) from None
+
+
+def write_4ti2(matrix: Any, path: PathLike) -> None:
+    """Write a matrix or a basis as 4ti2 reads it."""
+    write_whole(path, format_4ti2(matrix))
+
+
+def format_4ti2(matrix: Any) -> str:
+    """The text of a matrix's file.
+
+    >>> print(format_4ti2([[1, -2, 1], [0, 1, 12]]))
+    2 3
+     1 -2  1
+     0  1 12
+    """
+    matrix = integer_matrix(matrix)
+    height, width = matrix.shape
+    digits = max(len(str(matrix.min(initial=0))), len(str(matrix.max(initial=0))))
+    row = " ".join([f"%{digits}d"] * width) + "\n"
+    return f"{height} {width}\n" + "".join(row % tuple(entries) for entries in matrix.tolist())
+
+
+def parse_4ti2(text: str) -> np.ndarray:
+    """The matrix in the text of a file."""
+    lines: dict[int, list[int]] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if wrong := _NOT_AN_INTEGER.search(line):
+            raise ParseError(f"expected an integer, got {wrong[0]!r:.40}", number, wrong.start() + 1)
+        if words := line.split():
+            lines[number] = list(map(int, words))
+    numbers = [entry for entries in lines.values() for entry in entries]
+    if len(numbers) < 2 or not all(0 <= side <= MAX_SIDE for side in numbers[:2]):
+        raise ParseError("expected the numbers of rows and of columns", min(lines, default=1))
+    height, width = numbers[:2]
+    _check_layout(height, width, {number: len(entries) for number, entries in lines.items()})
+    return narrowed(np.array(numbers[2:], object).reshape(height, width))
+
+
+def _check_layout(height: int, width: int, lengths: dict[int, int]) -> None:
+    """Lines may break anywhere; but where they look like rows, they must be the rows announced."""
+    (first, header), *rows = lengths.items()
+    announced = f"the file starts by announcing a matrix of {height} by {width}"
+    found = sum(lengths.values()) - 2
+    transposed = len(rows) == width and all(length == height for _, length in rows)
+    if header == 2 and len(rows) == height:
+        for number, length in rows:
+            if length != width:
+                raise ParseError(f"this row has {length} entries, but {announced}", number)
+    elif header == 2 and transposed and min(height, width) > 1:
+        raise ParseError(f"{announced}, but its lines form one of {width} by {height}", first)
+    if found != height * width:
+        place = max(lengths) if header == 2 else first
+        raise ParseError(f"{announced}, which has {height * width} entries, not {found}", place)
