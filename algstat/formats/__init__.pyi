@@ -1,5 +1,7 @@
 from .documents import to_json as to_json
 from .documents import to_latex as to_latex
+from .fourti2 import read_4ti2 as read_4ti2
+from .fourti2 import write_4ti2 as write_4ti2
 from .graph_files import read_graph as read_graph
 from .graph_files import read_graphs as read_graphs
 from .graph_files import to_dagitty as to_dagitty

@@ -40,10 +40,12 @@ def certify_saturated(
             return None
         if size < used.sum() and basis.leads[:, -1].any():
             continue
+        elements = basis.elements()
         for k in range(generators.size, cut.size):
             f = cut.take(np.array([k]))
             expected = series * (1 - fmpz_poly([0, 1]) ** int(f.leads.sum()))
-            if hilbert.numerator(basis.extended(f).complete().leads, order[0]) != expected:
+            cut_again = Basis(f.nonzero(), order, p, tags=basis.store.tags * 0, known=elements)
+            if hilbert.numerator(cut_again.complete().leads, order[0]) != expected:
                 return None
         return basis.leads
     raise AssertionError

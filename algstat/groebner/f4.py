@@ -3,15 +3,16 @@
 An order is a matrix of weights, compared row by row; ties are broken reverse lexicographically.
 """
 
-import copy
-
 import numpy as np
 
 from algstat.errors import TooLargeError
+from algstat.groebner.hilbert import Guide
 from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, Reducers, Rows, reduce_rows
 from algstat.groebner.monomials import critical_pairs, index_of, minimal, pair_reducers
 from algstat.groebner.polys import MAX_DEGREE, Polys, block_starts, finest_grading, multidegree_tags
 from algstat.jobs import checkpoint
+
+_FEW_PAIRS = 40  # fewer are reduced sooner than a guide is consulted
 
 
 class Store:
@@ -94,8 +95,11 @@ def divisors(polys: Polys, order: np.ndarray, p: int, grading: np.ndarray | None
 class Basis:
     """A Gröbner basis in the making, of generators homogeneous for the first row of `order`.
 
-    If `saturating`, each new element is divided by the last variable as often as it can be. In a
-    reverse lexicographic order that gives the saturation by this variable (Bayer).
+    - `known`: a Gröbner basis of a part of the ideal, to start from.
+    - `target`: monomials with the Hilbert series of the ideal; it spares reductions to zero.
+    - `eliminating`: a mask of variables. `minimal` then holds those of the elimination ideal.
+    - `saturating`: divide each new element by the last variable as often as it can be. In a
+      reverse lexicographic order that gives the saturation by this variable (Bayer).
     """
 
     def __init__(
@@ -105,17 +109,25 @@ class Basis:
         p: int,
         *,
         tags: np.ndarray | None = None,
+        known: Polys | None = None,
+        target: np.ndarray | None = None,
+        eliminating: np.ndarray | None = None,
         saturating: bool = False,
     ) -> None:
         if tags is None:
-            tags = multidegree_tags(finest_grading(generators))
+            given = generators if known is None else Polys.join([known, generators])
+            tags = multidegree_tags(finest_grading(given))
         self.store, self.weights, self.saturating = Store(order, p, tags), order[0], saturating
+        self._guide = None if target is None else Guide(target, self.weights, tags)
+        self._eliminating = eliminating
         self._pairs = np.empty((0, 3), np.int64)  # two positions in the store, and the degree
         self._waiting = np.empty((0, 3), np.int64)  # position, number among generators, degree
         self._generators = 0
         self.essential: list[int] = []  # the numbers of a minimal set of generators
-        self.minimal = [Polys.empty(len(self.weights))]  # their canonical forms, degree by degree
+        self.minimal = [Polys.empty(len(self.weights))]  # reduced, degree by degree
         self.quotients: list[Polys] = []  # the elements that came of a division
+        if known is not None:
+            self.store.set_reducers(self.store.append(known))
         self.add(generators)
 
     @property
@@ -134,46 +146,41 @@ class Basis:
         self._waiting = np.concatenate((self._waiting, np.stack(new, axis=1)))
         self._generators += generators.size
 
-    def extended(self, generators: Polys) -> "Basis":
-        """A copy with more generators."""
-        basis = copy.deepcopy(self)
-        basis.add(generators)
-        return basis
-
     def complete(self, up_to: int | None = None) -> "Basis":
         while (degree := self.next_degree) is not None and (up_to is None or degree <= up_to):
-            self.step(degree)
+            self._step(degree)
         return self
 
-    def step(self, degree: int) -> Polys:
-        """Reduce the pairs of one degree or, if none is left, its generators."""
+    def _step(self, degree: int) -> None:
         if degree > MAX_DEGREE:
             raise TooLargeError(f"a Gröbner basis passed the limit of degree {MAX_DEGREE}")
         checkpoint(f"degree {degree}, {len(self.leads)} polynomials")
-        due = self._pairs[:, 2] == degree
-        if due.any():
-            positions, multipliers = self._halves(self._pairs[due, :2])
-            self._pairs = self._pairs[~due]
-            new, _ = self.store.reduce(positions, SPAN, multipliers)
-        else:
-            due = self._waiting[:, 2] == degree
-            new, independent = self.store.reduce(self._waiting[due, 0], ROW_BY_ROW)
+        store, due = self.store, self._pairs[:, 2] == degree
+        pairs, self._pairs = self._pairs[due, :2], self._pairs[~due]
+        ends = store.leads_of(pairs[:, 0]), store.leads_of(pairs[:, 1])
+        lcms = np.maximum(*ends)
+        reducers = pair_reducers(store.leads, store.index, *ends, lcms)
+        # Pairs within the elimination ideal go first: what the others add to it is then minimal.
+        outer = np.zeros(len(pairs), bool)
+        if self._eliminating is not None:
+            outer = lcms @ self._eliminating > 0
+        halves = (reducers >= 0)[:, None] & (pairs != store.reducers[reducers][:, None])
+        for phase in (False, True):
+            pair, side = np.nonzero(halves & (outer == phase)[:, None])
+            if self._guide and len(pair) and (self._guide.in_use or len(pair) > _FEW_PAIRS):
+                wanted = self._guide.wanted(store.leads, lcms[pair])
+                pair, side = pair[wanted], side[wanted]
+            if len(pair):
+                positions = pairs[pair, side]
+                new, _ = store.reduce(positions, SPAN, lcms[pair] - store.leads_of(positions))
+                self._update(new, is_minimal=phase)
+        due = self._waiting[:, 2] == degree
+        # A division may have left pairs of this degree or less, which go before the generators.
+        if due.any() and not (self._pairs[:, 2] <= degree).any():
+            new, independent = store.reduce(self._waiting[due, 0], ROW_BY_ROW)
             self.essential += self._waiting[due, 1][independent].tolist()
             self._waiting = self._waiting[~due]
-            self.minimal.append(new)
-        if new.size:
-            self._update(self._divided(new) if self.saturating else new)
-        return new
-
-    def _halves(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The two multiples that make up each S-polynomial, less those that serve as reducers."""
-        store = self.store
-        left, right = store.leads_of(pairs[:, 0]), store.leads_of(pairs[:, 1])
-        lcms = np.maximum(left, right)
-        reducers = pair_reducers(store.leads, store.index, left, right, lcms)[:, None]
-        pair, side = np.nonzero((reducers >= 0) & (pairs != store.reducers[reducers]))
-        positions = pairs[pair, side]
-        return positions, lcms[pair] - store.leads_of(positions)
+            self._update(new, is_minimal=True)
 
     def _divided(self, new: Polys) -> Polys:
         powers = np.minimum.reduceat(new.monomials[new.terms, -1], new.starts[:-1])
@@ -184,7 +191,14 @@ class Basis:
         self.quotients.append(new.take(powers > 0).times(multipliers))
         return Polys.join([self.quotients[-1], new.take(powers == 0)])
 
-    def _update(self, new: Polys) -> None:
+    def _update(self, new: Polys, is_minimal: bool) -> None:
+        if not new.size:
+            return
+        if is_minimal:
+            mask = self._eliminating
+            self.minimal.append(new if mask is None else new.take(new.leads @ mask == 0))
+        if self.saturating:
+            new = self._divided(new)
         store, first = self.store, len(self.leads)
         leads = new.leads
         degrees = leads @ self.weights
@@ -194,7 +208,7 @@ class Basis:
         lcms = np.maximum(store.leads[pairs[:, 0]], store.leads[pairs[:, 1]])
         found = np.column_stack((store.reducers[pairs], lcms @ self.weights))
         self._pairs = np.concatenate((self._pairs, found))
-        if degrees.min() < (store.leads @ self.weights).max():
+        if self._guide is None and degrees.min() < (store.leads @ self.weights).max():
             store.set_reducers(store.reducers[minimal(store.leads)])
 
     def settle(self) -> "Basis":

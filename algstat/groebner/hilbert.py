@@ -1,17 +1,18 @@
 """Hilbert series of monomial ideals."""
 
 import math
+from collections import Counter
 
 import numpy as np
 from flint import fmpz_poly
 
-from algstat.groebner.jit import kernel
+from algstat.groebner.jit import kernel, subroutine
 from algstat.groebner.monomials import colon, index_of, minimal
 from algstat.jobs import checkpoint
 
 _T = fmpz_poly([0, 1])
 _VISITS = 300  # for each generator; past that, splitting the ideal pays
-_LARGEST = 2**30  # keeps the kernel's sums within a word
+_CLASSES = 256  # a guide tells this many classes of multidegrees apart
 
 
 def numerator(monomials: np.ndarray, weights: np.ndarray) -> fmpz_poly:
@@ -28,11 +29,8 @@ def numerator(monomials: np.ndarray, weights: np.ndarray) -> fmpz_poly:
             return 1 - _T ** int(members[0] @ weights)
         if (key := members.tobytes()) not in known:
             checkpoint("Hilbert series")
-            table = np.zeros((members.shape[1] + 1, members.max(axis=0) @ weights + 1), np.int64)
-            if _by_colons(members, weights, _VISITS * len(members), table):
-                known[key] = fmpz_poly()
-                for row in table[::-1]:
-                    known[key] = known[key] * (1 - _T) + fmpz_poly(row.tolist())
+            if len(terms := _terms(members, 0, weights, _VISITS * len(members))):
+                known[key] = _summed(terms)
             else:
                 pivot = _pivot(members)
                 quotient = of_ideal(np.maximum(members - pivot, 0))
@@ -49,6 +47,61 @@ def codimension_and_degree(series: fmpz_poly) -> tuple[int, int]:
     while series(1) == 0:
         series, codimension = series // (1 - _T), codimension + 1
     return codimension, int(series(1))
+
+
+class Guide:
+    """Tells in which multidegrees a Gröbner basis still lacks elements (Traverso).
+
+    `target` is any monomial ideal with the Hilbert series that the basis must reach. The series are
+    graded by the degree and by the tag modulo _CLASSES, which keeps them small.
+    """
+
+    def __init__(self, target: np.ndarray, weights: np.ndarray, tags: np.ndarray) -> None:
+        self._codes = (weights.astype(np.int64) << 32) + tags % _CLASSES
+        self._gap: np.ndarray | None = np.zeros((1, _CLASSES), np.int32)
+        self._target, self._seen = target, 0
+
+    @property
+    def in_use(self) -> bool:
+        return self._seen > 0
+
+    def wanted(self, leads: np.ndarray, monomials: np.ndarray) -> np.ndarray:
+        """Which `monomials` may have the multidegree of a missing element.
+
+        `leads` only grow from call to call, and are complete below the monomials' degree.
+        """
+        if not self._seen:
+            self._add(self._target, 0, -1)
+        if len(leads) > self._seen:
+            self._add(leads, self._seen, 1)
+            self._seen = len(leads)
+        if self._gap is None:
+            return np.ones(len(monomials), bool)
+        codes = monomials @ self._codes
+        return self._gap[np.minimum(codes >> 32, len(self._gap) - 1), codes % _CLASSES] != 0
+
+    def _add(self, members: np.ndarray, first: int, sign: int) -> None:
+        terms = _terms(members, first, self._codes, _VISITS * len(members))
+        if self._gap is None or not len(terms):
+            self._gap = None
+            return
+        more = int((terms[:, 1:] >> 32).sum(axis=1).max()) + 2 - len(self._gap)
+        self._gap = np.concatenate((self._gap, np.zeros((max(more, 0), _CLASSES), np.int32)))
+        _accumulate(terms, sign, self._gap, np.empty_like(self._gap))
+
+
+def _summed(terms: np.ndarray) -> fmpz_poly:
+    factors = np.sort(terms[:, 2:], axis=1)[:, ::-1]
+    higher = np.where(factors > 1, factors, 0)[:, : (factors > 1).sum(axis=1).max()]
+    counts: Counter[tuple[int, ...]] = Counter()
+    shapes = np.column_stack((terms[:, 1], (factors == 1).sum(axis=1), higher))
+    for shape, sign in zip(map(tuple, shapes.tolist()), terms[:, 0].tolist(), strict=True):
+        counts[shape] += sign
+    total = fmpz_poly()
+    for (shift, linear, *degrees), count in counts.items():
+        term = count * (1 - _T) ** linear * math.prod(1 - _T**d for d in degrees if d)
+        total += term.left_shift(shift)
+    return total
 
 
 def _coprime_parts(members: np.ndarray) -> list[np.ndarray]:
@@ -74,32 +127,35 @@ def _pivot(members: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _by_colons(members: np.ndarray, weights: np.ndarray, visits: int, table: np.ndarray) -> bool:
+def _terms(members: np.ndarray, first: int, weights: np.ndarray, visits: int) -> np.ndarray:
     """N(m_1, ..., m_r) = 1 - sum t^deg(m_g) N((m_1, ..., m_(g-1)) : m_g), by Bayer and Stillman.
 
-    Adds up N as the sum of `table[k, d] (1 - t)^k t^d`, or gives up after `visits` generators.
+    Returns the part of N that the members from `first` on give, as rows (sign, shift, d_1, ...)
+    that stand for sign t^shift (1 - t^d_1)..., or no rows if that takes more than `visits`.
     """
     n = members.shape[1]
     work, uses = np.zeros((3, len(members) + 2), np.int64), np.zeros(n, np.int64)
-    unit = np.zeros(1, np.int64)
-    unit[0] = 1
-    stack = [(members, unit, np.int64(0), np.int64(0))]
+    terms, count = np.zeros((2 * len(members) + 1, n + 2), np.int64), 1
+    terms[0, 0] = 1
+    stack, skipped = [(members, np.int64(0))], min(first, 1)
     while len(stack):
-        members, factor, shift, power = stack.pop()
-        negative = np.zeros(len(factor), np.int64)
-        for d in range(len(factor)):
-            table[power, shift + d] += factor[d]
-            negative[d] = -factor[d]
-        visits -= len(members)
-        if visits < 0:
-            return False
+        members, parent = stack.pop()
+        if count + len(members) > visits:
+            return terms[:0]
+        if count + len(members) > len(terms):
+            old, terms = terms, np.zeros((2 * (count + len(members)), n + 2), np.int64)
+            for row in range(count):
+                for k in range(n + 2):
+                    terms[row, k] = old[row, k]
         index = index_of(members)
-        for g in range(len(members)):
-            partners = colon(members, index, g, work)
+        for g in range(first, len(members)):
+            partners, term, end = colon(members, index, g, work), terms[count], 2
             rest, size = np.zeros((len(partners), n), np.int16), 0
-            scale, linear, degree = negative, power, 0
+            term[0], term[1] = -terms[parent, 0], terms[parent, 1]
+            while end < n + 2 and terms[parent, end]:
+                term[end], end = terms[parent, end], end + 1
             for v in range(n):
-                degree, uses[v] = degree + members[g, v] * weights[v], 0
+                term[1], uses[v] = term[1] + members[g, v] * weights[v], 0
             for i in partners:
                 for v in range(n):
                     uses[v] += members[i, v] > members[g, v]
@@ -111,18 +167,41 @@ def _by_colons(members: np.ndarray, weights: np.ndarray, visits: int, table: np.
                     weight += rest[size, v] * weights[v]
                 if shared:
                     size += 1
-                elif weight == 1:
-                    linear += 1
+                elif weight:
+                    term[end], end = weight, end + 1
                 else:
-                    old, scale = scale, np.zeros(len(scale) + weight, np.int64)
-                    for d in range(len(old)):
-                        if abs(old[d]) > _LARGEST:
-                            return False
-                        scale[d] += old[d]
-                        scale[d + weight] -= old[d]
+                    term[0] = 0
             if size:
-                stack.append((rest[:size], scale, shift + degree, linear))
-            else:
-                for d in range(len(scale)):
-                    table[linear, shift + degree + d] += scale[d]
-    return True
+                stack.append((rest[:size], count))
+            count += 1
+        first = 0
+    return terms[skipped:count]
+
+
+@kernel
+def _accumulate(terms: np.ndarray, sign: int, total: np.ndarray, product: np.ndarray) -> None:
+    """Add the terms to total[degree, class]. Sums wrap, which leaves small differences intact."""
+    for term in terms:
+        span, k = 1, 2
+        for c in range(_CLASSES):
+            product[0, c] = 0
+        product[0, term[1] % _CLASSES] = sign * term[0]
+        while k < len(term) and term[k]:
+            degree, turn = term[k] >> 32, term[k] % _CLASSES
+            for d in range(span, span + degree):
+                for c in range(_CLASSES):
+                    product[d, c] = 0
+            for d in range(span - 1, -1, -1):
+                _subtract(product[d + degree][turn:], product[d])
+                _subtract(product[d + degree][:turn], product[d][_CLASSES - turn :])
+            span, k = span + degree, k + 1
+        for d in range(span):
+            row = total[(term[1] >> 32) + d]
+            for c in range(_CLASSES):
+                row[c] += product[d, c]
+
+
+@subroutine
+def _subtract(target: np.ndarray, source: np.ndarray) -> None:
+    for c in range(len(target)):
+        target[c] -= source[c]

@@ -10,8 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from algstat.groebner.f4 import Basis
-from algstat.groebner.operations import substitute, trimmed
-from algstat.groebner.polys import Polys, orthogonal_weights
+from algstat.groebner.operations import substitute
+from algstat.groebner.polys import (
+    Polys,
+    finest_grading,
+    grevlex,
+    multidegree_tags,
+    orthogonal_weights,
+)
 
 
 class Layer(NamedTuple):
@@ -91,31 +97,38 @@ def sheared(polys: Polys, steps: Steps, p: int) -> Polys:
 def ideals(steps: Steps, variables: int, p: int) -> Iterator[tuple[Polys, np.ndarray]]:
     """After each step: minimal generators, and monomials with the same Hilbert series."""
     generators = Polys.empty(variables)
-    leads = generators.leads
-    for step in steps:
+    basis, leads = generators, generators.leads
+    for previous, step in zip((None, *steps), steps, strict=False):
         if isinstance(step, Shear):
             generators = sheared(generators, (step,), p)
         else:
-            new, leads = _relations(generators, step, p)
-            generators = trimmed(Polys.join([generators, new]), p)
+            if isinstance(previous, Shear) and generators.size:
+                basis = Basis(generators, grevlex(variables), p).complete().elements()
+            new, basis = _extended(generators, basis, step, p)
+            generators, leads = Polys.join([generators, new]), basis.leads
         yield generators, leads
 
 
-def _relations(generators: Polys, layer: Layer, p: int) -> tuple[Polys, np.ndarray]:
-    """The equations that the new coordinates add, and the initial ideal of the whole."""
-    n, k = generators.variables, int(layer.terms[:, 1].max(initial=-1)) + 1
+def _extended(generators: Polys, basis: Polys, layer: Layer, p: int) -> tuple[Polys, Polys]:
+    """The minimal generators that a layer adds, and the grevlex basis of the whole ideal."""
+    n, k = basis.variables, int(layer.terms[:, 1].max(initial=-1)) + 1
     unit = np.eye(k + n, dtype=np.int16)
     new, parameter, old = layer.terms[np.argsort(layer.terms[:, 0], kind="stable")].T
-    coordinates = np.sort(layer.coordinates)
-    lengths = np.bincount(new, minlength=n)[coordinates]
+    coordinates = unit[k + np.sort(layer.coordinates)]
+    lengths = np.bincount(new, minlength=n)[np.sort(layer.coordinates)]
     sums = Polys.of(unit[parameter] + unit[k + old], lengths, np.full(len(new), p - 1, np.uint32))
-    is_parameter, is_new = (
-        (np.arange(k + n) < k).astype(np.int64),
-        unit[k + coordinates].sum(axis=0),
-    )
-    graph = Polys.join([generators.padded(k, 0), sums.led_by(unit[k + coordinates])])
-    elements = Basis(graph, np.vstack((1 + is_new, is_parameter)), p).complete().elements()
-    leads = elements.leads
-    kept = leads @ is_parameter == 0
-    elements = elements.take(kept & (leads @ is_new > 0))
-    return elements.over(elements.monomials[:, k:]), leads[kept, k:]
+    graph, known = sums.led_by(coordinates), basis.padded(k, 0)
+    parameters = (np.arange(k + n) < k).astype(np.int64)
+    elimination = Basis(
+        graph,
+        np.vstack((1 + coordinates.sum(axis=0), parameters)),
+        p,
+        tags=multidegree_tags(finest_grading(Polys.join([generators.padded(k, 0), graph]))),
+        known=known,
+        target=np.vstack((coordinates, known.leads)),
+        eliminating=parameters,
+    ).complete()
+    added = Polys.join(elimination.minimal)
+    store = elimination.store
+    whole = store.polys.take(store.reducers[store.leads @ parameters == 0])
+    return added.over(added.monomials[:, k:]), whole.over(whole.monomials[:, k:])

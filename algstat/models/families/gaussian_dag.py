@@ -23,6 +23,14 @@ class GaussianDagFamily(GaussianFamily):
         statements = independences(self.graph)
         return Constraints((Independence(s, self.space) for s in statements), complete=True)
 
+    def stages(self) -> list[Stage]:
+        order, parents, ring = self.graph.topological_order(), self.graph.parents_of, self.ring
+        return [
+            regression_stage(ring, v, parents[v], order[:i])
+            for i, v in enumerate(order)
+            if len(parents[v]) < i
+        ]
+
     def vanishing_ideal(
         self, max_degree: int | None = None, timeout: float | None = None
     ) -> "Ideal":
