@@ -26,7 +26,12 @@ class Optimum:
 
 def independent_columns(matrix: np.ndarray) -> list[int]:
     """The first columns of an integer matrix that form a basis of its column space."""
-    echelon, _, rank = fmpz_mat(*matrix.shape, matrix.ravel().tolist()).rref()
+    height, width = matrix.shape
+    if width > 4 * height and len(early := independent_columns(matrix[:, : width // 4])) == height:
+        return early
+    entries = fmpz_mat(height, width, matrix.ravel().tolist())
+    # A tall matrix has the same relations among its columns as its small Gram matrix.
+    echelon, _, rank = (entries.transpose() * entries if height > width else entries).rref()
     pivots, column = [], 0
     for row in range(rank):
         while not echelon[row, column]:

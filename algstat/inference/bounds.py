@@ -1,11 +1,12 @@
 """Bounds on causal effects, by linear programs in the weights of response functions."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -71,7 +72,8 @@ def effect_bounds(
 
     Balke and Pearl (1997), Bounds on treatment effects from studies with imperfect compliance.
     """
-    model, levels, margin_of = _read(g, data)
+    data = _read(g, data)
+    levels = data.levels
     event, treatment = _assignment(outcome, levels, "outcome"), _assignment(do, levels, "do")
     arms = [treatment]
     if versus is not None:
@@ -86,32 +88,34 @@ def effect_bounds(
         return ", ".join(f"{v}={levels[v][state]}" for v, state in states.items())
 
     effect = " - ".join(f"P({written(event)} || {written(arm)})" for arm in arms)
-    graph, space = unrestricted_projection(model)
-    problem = _Problem(with_instruments(graph, keep=treatment), space, margin_of, event, arms)
-    return EffectBounds(effect, *supervise("effect bounds", problem.solve))
+    return EffectBounds(effect, *supervise("effect bounds", _Problem(data, event, arms).solve))
 
 
-def _read(g: Any, data: Any) -> tuple[DiscreteModel, Levels, Any]:
-    """The model with the states of the data, their levels, and a function that gives margins."""
+class _Data(NamedTuple):
+    """The model with the states of the data, their levels, and their margins."""
+
+    model: DiscreteModel
+    levels: Levels
+    margin: Callable[[Sequence[str]], np.ndarray]
+    rounded: bool
+
+
+def _read(g: Graph | DiscreteModel | str, data: Any) -> _Data:
     model = g if isinstance(g, DiscreteModel) else DiscreteModel(g)
     if hasattr(data, "keys") or isinstance(data, str | PathLike):
         from algstat.inference.data import prepare
 
         problem = prepare(model, data, None)
-
-        def counted(vertices: Sequence[str]) -> np.ndarray:
-            counts = problem.sample.margin(vertices)
-            return counts if (counts % 1).any() else counts.astype(np.int64)
-
-        return problem.model, problem.sample.levels, counted
+        sample = problem.sample
+        return _Data(problem.model, sample.levels, sample.margin, (sample.weights % 1).any())
     table = np.asarray(data, dtype=object)
     if table.ndim == len(model.observed):
         states = dict(zip(model.observed, table.shape, strict=True)) | model.declared_states
         model = DiscreteModel(model.graph, states, model.markov)
     space = TableSpace({v: model.states[v] for v in model.observed})
-    exact, kind = law(space, table, model.observed), float if is_rounded(table) else object
     levels = {v: range(k) for v, k in space.states.items()}
-    return model, levels, lambda vertices: space.margin(exact, vertices).astype(kind)
+    margin = partial(space.margin, law(space, table, model.observed))
+    return _Data(model, levels, margin, is_rounded(table))
 
 
 def _assignment(given: Any, levels: Levels, role: str, bare: int = 1) -> Assignment:
@@ -140,12 +144,10 @@ class _Problem:
     They get one latent between them, which makes the effect linear in its law.
     """
 
-    def __init__(
-        self, g: Graph, space: TableSpace, margin_of: Any, event: Assignment, arms: list[Assignment]
-    ) -> None:
-        self.whole, self.event, self.arms = g, event, arms
-        self.states, self.margin_of = space.states, margin_of
-        self.treated = frozenset(arms[0])
+    def __init__(self, data: _Data, event: Assignment, arms: list[Assignment]) -> None:
+        self.data, self.event, self.arms, self.treated = data, event, arms, frozenset(arms[0])
+        g, space = unrestricted_projection(data.model)
+        self.whole, self.states = with_instruments(g, keep=self.treated), space.states
 
     def solve(self) -> tuple[Fraction, Fraction, bool]:
         g = self.whole
@@ -158,17 +160,17 @@ class _Problem:
                     f"the effect depends on {listing(graph.vertices, 12)}, whose table passes the "
                     f"limit of {MAX_CELLS:,} cells"
                 )
-            values = self.margin_of(graph.vertices)
-            weights, unseen = self._weights(graph, law(space, values, graph.vertices), members)
+            table = law(space, self.data.margin(graph.vertices), graph.vertices)
+            weights, unseen = self._weights(graph, table, members)
             if unseen is None:
                 break
             members |= self._districts([unseen])
         if not members:
-            return weights.sum(), weights.sum(), True
-        lower, upper = self._range(ResponsePolytope(graph, space, members), values, weights)
+            return Fraction(weights.sum()), Fraction(weights.sum()), True
+        lower, upper = self._range(ResponsePolytope(graph, space, members), table, weights)
         return lower, upper, lower == upper or members in g.bidirected or len(members) == 1
 
-    def _districts(self, vertices: Any) -> frozenset[str]:
+    def _districts(self, vertices: Iterable[str]) -> frozenset[str]:
         g = self.whole
         return frozenset().union(*(district_within(g, v, g.vertices) for v in vertices))
 
@@ -205,13 +207,13 @@ class _Problem:
         return weights, None
 
     def _range(
-        self, polytope: ResponsePolytope, values: np.ndarray, weights: np.ndarray
+        self, polytope: ResponsePolytope, table: np.ndarray, weights: np.ndarray
     ) -> tuple[Fraction, Fraction]:
         conditional = polytope.conditional
-        if witness := polytope.witness(values):
+        if witness := polytope.witness(table.astype(float) if self.data.rounded else table):
             raise AlgstatError(
                 f"no law of this graph gives these frequencies: they violate {witness} "
-                f"by {float(-witness.slack(values)):.3g}"
+                f"by {float(-witness.slack(table)):.3g}"
             )
         shares = conditional.prefixes(conditional.space.margin(weights, conditional.vertices))[-1]
         scale = math.lcm(*(x.denominator for x in shares.flat))
@@ -219,7 +221,7 @@ class _Problem:
         used = np.flatnonzero(whole)
         cost = whole[used] @ polytope.laws(self.treated)[used]
 
-        q = conditional.probabilities(values).ravel()
+        q = conditional.probabilities(table).ravel()
         defined = [i for i, x in enumerate(q) if x is not None]
         laws, target = polytope.laws()[defined], q[defined]
         rows = independent_columns(laws.T)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from algstat.algebra.printing import latex_label
-from algstat.errors import AlgstatError, TooLargeError
+from algstat.errors import TooLargeError
 from algstat.models.cells import law
 from algstat.models.conditionals import Cell, Conditional
 from algstat.models.inequality import Inequality, LinearInequality
@@ -25,6 +25,7 @@ __all__ = ["InstrumentalInequality", "ProductInequality"]
 
 MAX_POLYNOMIALS = 200_000
 MASS_TOLERANCE = 1e-7
+MAX_NEWTON_STEPS = 50
 
 
 @dataclass(frozen=True, repr=False)
@@ -195,26 +196,27 @@ class ProductInequality(DeletionInequality):
 
 
 def _least_mass(table: np.ndarray) -> float:
-    """The least sum(r) sum(s) with table[a, b] <= r[a] s[b]: convex in log r and log s."""
-    from scipy.optimize import minimize
+    """The least sum(r) sum(s) with table[a, b] <= r[a] s[b], from below.
 
+    It is convex in x = (log r, log s), and Newton's method follows the path of a logarithmic
+    barrier. The answer is the dual bound of the last multipliers, so it cannot be too high.
+    """
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     rows, columns = np.nonzero(table)
-    scale, logs = table.sum(), np.log(table[rows, columns] / table.sum())
+    logs = np.log(table[rows, columns] / table.sum())
     incidence = np.hstack([np.eye(len(table))[rows], np.eye(table.shape[1])[columns]])
-    # Scaling r up and s down changes no product, so at the least total both sums are equal.
-    result = minimize(
-        lambda x: (np.exp(x).sum(), np.exp(x)),
-        np.log(np.concatenate([table.max(axis=1), table.max(axis=0)]) / scale) / 2,
-        jac=True,
-        method="SLSQP",
-        constraints={
-            "type": "ineq",
-            "fun": lambda x: incidence @ x - logs,
-            "jac": lambda _: incidence,
-        },
-        options={"ftol": 1e-11, "maxiter": 1000},
-    )
-    if not result.success:
-        raise AlgstatError(f"the search for a dominating product law failed: {result.message}")
-    return float(scale * (result.fun / 2) ** 2)
+    x = np.ones(incidence.shape[1])
+    gaps = incidence @ x - logs
+    for barrier in np.geomspace(1, MASS_TOLERANCE / 10, 17) / len(logs):
+        for _ in range(MAX_NEWTON_STEPS):
+            gradient = np.exp(x) / barrier - (1 / gaps) @ incidence
+            hessian = np.diag(np.exp(x) / barrier) + incidence.T / gaps**2 @ incidence
+            step = np.linalg.lstsq(hessian, -gradient)[0]
+            decrement = math.sqrt(abs(gradient @ step))
+            step /= 1 + max(decrement, abs(step).max())
+            x, gaps = x + step, gaps + incidence @ step
+            if decrement < 1e-4:
+                break
+    coupling = 1 / gaps / (1 / gaps).sum()
+    margins = coupling @ incidence
+    return float(table.sum() * np.exp(coupling @ logs - margins @ np.log(margins)))

@@ -109,6 +109,7 @@ def _e_separations(g: Graph, space: TableSpace) -> list[Inequality]:
             checkpoint(f"{a} and {b}")
             least = _inequality(g, space, frozenset([a]), frozenset([b]), given, deleted)
             new = _grown(g, _without_idle_conditions(g, least), linked)
+            new = _without_idle_conditions(g, new)
             if not any(_implies(old, new) for old in found):
                 found = [*(old for old in found if not _implies(new, old)), new]
     return list(found)

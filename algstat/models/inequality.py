@@ -11,7 +11,7 @@ import numpy as np
 
 from algstat.algebra.printing import latex_label
 from algstat.errors import TooLargeError
-from algstat.models.cells import law
+from algstat.models.cells import TOLERANCE, is_rounded, law
 from algstat.models.conditionals import Cell, Conditional
 from algstat.models.constraints import MAX_EXPANDED_TERMS, Constraint, Constraints
 from algstat.models.spaces import TableSpace
@@ -45,8 +45,8 @@ class Inequality(Constraint):
         """The polynomials, from a margin of numbers or of linear forms."""
 
     def holds(self, values: Any) -> bool:
-        """Whether a table, or its margin on `vertices`, satisfies the statement."""
-        return self.slack(values) >= 0
+        """Whether a table, or its margin on `vertices`, satisfies it; floats, to nine digits."""
+        return self.slack(values) >= -TOLERANCE * is_rounded(values)
 
     def evaluate(self, values: Any) -> tuple[Fraction, ...]:
         return tuple(self._forms(self.space.margin(values, self.vertices)))

@@ -3,21 +3,25 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from algstat.errors import AlgstatError
+from algstat.graphs.graph import Graph
 from algstat.graphs.names import natural_key, vertex_name
 from algstat.jobs import supervise
 from algstat.models.binomials import binomial
 from algstat.models.cells import TOLERANCE, is_rounded, law, read_cell
+from algstat.models.discrete import DiscreteModel
 from algstat.models.families.hierarchical import HierarchicalFamily
 from algstat.models.families.toric import MatrixFamily, ToricFamily
 from algstat.models.model import Model, whole_number
 
 if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
     from algstat.algebra.polynomial import Polynomial
     from algstat.algebra.polytopes import Polytope
 
@@ -88,6 +92,14 @@ class ToricModel(Model):
     def p(self, *indices: int | str) -> "Polynomial":
         """A cell or, with "+" for the summed indices, a margin: `model.p(0, "+", 1)`."""
         return self.ring.p(*indices)
+
+    def ci_ideal(self, markov_property: str = "global") -> "Ideal":
+        """The Markov ideal of the undirected graph that joins variables which share a facet."""
+        if self.facets is None:
+            raise AlgstatError("a toric model given by a matrix has no graph, so no Markov ideal")
+        lines = {pair for facet in self.facets for pair in combinations(facet, 2)}
+        graph = Graph(vertices=self.observed, undirected=lines)
+        return DiscreteModel(graph, self.states).ci_ideal(markov_property)
 
     def degree(self) -> int:
         """The degree of the toric variety, which is the normalized volume of its polytope."""

@@ -141,21 +141,20 @@ class HierarchicalFamily(ToricFamily):
     ) -> "Ideal":
         from algstat.algebra.ideal import Ideal
 
-        if not self.is_decomposable:
+        # A vertex in no facet gives linear equations; else the ideal starts with known quadrics.
+        covered = len(frozenset().union(*self.complex)) == len(self.states)
+        low = max_degree is not None and max_degree <= 2
+        if not (self.is_decomposable or (covered and low)):
             return super().vanishing_ideal(max_degree, timeout)
         ring, generators = self.ring, []
-        truncated = max_degree is not None and max_degree < 2 and len(self.facets) > 1
-        for cells in () if truncated else self._quadrics():
+        wanted = max_degree is None or max_degree >= 2 or len(self.facets) == 1
+        for cells in self._quadrics() if wanted else ():
             checkpoint()
             move = zip(cells.tolist(), (1, 1, -1, -1), strict=True)
             generators.append(binomial(move, ring.variables).primitive())
-        return Ideal.from_minimal_generators(
-            generators,
-            ring,
-            prime=not truncated,
-            dimension=None if truncated else self.dimension() + 1,
-            truncated_at=max_degree if truncated else None,
-        )
+        if self.is_decomposable and wanted:
+            return Ideal.from_minimal_generators(generators, ring, dimension=self.dimension() + 1)
+        return Ideal.from_minimal_generators(generators, ring, prime=False, truncated_at=max_degree)
 
 
 class UndirectedTableFamily(HierarchicalFamily):
