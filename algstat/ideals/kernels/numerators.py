@@ -1,10 +1,10 @@
 """Formulas over a common denominator, kept as sums of products of margins and never expanded."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from algstat.ideals.kernels.formulas import Atom, Formula, Margin
@@ -20,7 +20,8 @@ class Factors:
     """Numbered factors, of which the value of a formula at a cell is a product of powers.
 
     A factor is an entry of a margin, or a sum of monomials in earlier factors that have no common
-    divisor. All are positive on positive tables.
+    divisor. All are positive on positive tables. A sum is stored as the ratios of its terms to the
+    first, which stay short where the common denominator is long.
     """
 
     def __init__(self, states: Mapping[str, int]) -> None:
@@ -37,7 +38,7 @@ class Factors:
 
     def cleared(self, formula: Formula, cells: Iterable[Cell]) -> Terms:
         """The values at some cells, all scaled by one monomial to have no common divisor."""
-        return _coprime([self._powers(formula, cell) for cell in cells])[1]
+        return _coprime([_monomial(self._powers(formula, cell)) for cell in cells])
 
     def numerator(self, atom: Atom, cell: Cell) -> Monomial:
         """The one factor that a margin or a sum adds to those inside it."""
@@ -55,7 +56,7 @@ class Factors:
             definition = self._definitions[factor]
             if isinstance(definition, frozenset):
                 return entry(dict(definition))
-            return sum(map(value, definition))
+            return sum(map(value, _coprime(definition)))
 
         def value(monomial: Monomial) -> Any:
             return math.prod(factor_value(factor) ** exponent for factor, exponent in monomial)
@@ -76,22 +77,38 @@ class Factors:
         if (atom, entry) not in self._atoms:
             checkpoint()
             terms = [self._powers(atom.body, dict(entry) | y) for y in self.cells(atom.over)]
-            common, rest = _coprime(terms)
-            self._atoms[atom, entry] = common | {self._number(tuple(sorted(rest))): 1}
+            ratios = tuple(_quotient(term.items(), terms[0].items()) for term in terms)
+            common = _lowest([_monomial(term) for term in terms])
+            self._atoms[atom, entry] = dict(common) | {self._number(ratios): 1}
         return self._atoms[atom, entry]
 
     def _number(self, definition: Entry | Terms) -> int:
         if definition not in self._numbers:
             self._numbers[definition] = len(self._definitions)
             self._definitions.append(definition)
-            degree = 1 if isinstance(definition, frozenset) else self.degree(definition[0])
+            degree = 1 if isinstance(definition, frozenset) else -self.degree(_lowest(definition))
             self._degrees.append(degree)
         return self._numbers[definition]
 
 
-def _coprime(terms: list[Counter[int]]) -> tuple[dict[int, int], Terms]:
-    """The lowest exponent of each factor among `terms`, and the terms divided by these powers."""
-    factors = sorted(set().union(*terms))
-    lowest = {f: min(term[f] for term in terms) for f in factors}
-    rest = (tuple((f, t[f] - low) for f, low in lowest.items() if t[f] > low) for t in terms)
-    return {f: low for f, low in lowest.items() if low}, tuple(rest)
+def _monomial(powers: Mapping[int, int]) -> Monomial:
+    return tuple(sorted(power for power in powers.items() if power[1]))
+
+
+def _quotient(above: Iterable[tuple[int, int]], below: Iterable[tuple[int, int]]) -> Monomial:
+    powers = Counter(dict(above))
+    powers.subtract(dict(below))
+    return _monomial(powers)
+
+
+def _lowest(terms: Sequence[Monomial]) -> Monomial:
+    """The lowest exponent of each factor among `terms`; it is 0 in a term that lacks the factor."""
+    exponents = defaultdict(list)
+    for factor, exponent in chain.from_iterable(terms):
+        exponents[factor].append(exponent)
+    return _monomial({f: min(e if len(e) == len(terms) else [0, *e]) for f, e in exponents.items()})
+
+
+def _coprime(terms: Sequence[Monomial]) -> Terms:
+    common = _lowest(terms)
+    return tuple(_quotient(term, common) for term in terms)
