@@ -21,6 +21,7 @@ COMPARISON_SECONDS = 3.0
 MAX_COMPARED_VERTICES = 10
 
 MAX_NAMED_MINORS = 500
+MAX_REPEATED = 20
 WIDEST_ALIGNED = 44
 
 
@@ -28,7 +29,7 @@ def ideal_lines(model: GraphicalModel, ideal: Ideal, ci: str | None) -> Iterator
     """The model, the invariants of its ideal, and the generators."""
     ring = model.ring
     title = f"{ci.capitalize()} Markov ideal" if ci else "Vanishing ideal I_G"
-    generators = ideal.generators_modulo(Ideal([], ring)) if ci else ideal.generators
+    generators = ideal.minimal_generators()
     count = counted(len(generators), "minimal generator")
     yield from model_lines(model)
     yield ""
@@ -44,7 +45,8 @@ def ideal_lines(model: GraphicalModel, ideal: Ideal, ci: str | None) -> Iterator
 def generator_lines(generators: Sequence[Polynomial], ring: Ring) -> Iterator[str]:
     """The generators by degree; beside a minor of Σ, its rows and columns."""
     minors = _minors(generators, generators, ring) if isinstance(ring, CovarianceRing) else {}
-    for degree, members in groupby(sorted(generators, key=lambda f: f.degree), lambda f: f.degree):
+    ordered = _ordered(generators)
+    for degree, members in groupby(ordered, lambda f: f.degree):
         texts = {f: str(f) for f in members}
         width = max((len(t) for t in texts.values() if len(t) <= WIDEST_ALIGNED), default=0)
         yield ""
@@ -75,18 +77,27 @@ def comparison_lines(model: GraphicalModel, ideal: Ideal, seconds: float) -> Ite
     if not missing:
         yield f"I_G equals {name}{within}."
         return
+    if len(missing) == len(ideal.generators) > MAX_REPEATED:
+        yield heading(f"T{name[1:]} lacks all {len(missing):,} generators")
+        return
     yield heading(f"T{name[1:]} lacks {counted(len(missing), 'generator')}{within}")
     minors = _minors(missing, ideal.generators, model.ring)
-    for f in missing:
+    for f in _ordered(missing):
         yield f"  {f}"
         if f in minors:
             yield f"      {_in_words(minors[f], model.ring)}"
 
 
+def _ordered(polynomials: Sequence[Polynomial]) -> list[Polynomial]:
+    return sorted(polynomials, key=lambda f: (f.degree, f.support()))
+
+
 def _missing(model: GraphicalModel, ideal: Ideal) -> Sequence[Polynomial]:
     if not ideal.generators:
         return ()
-    return Ideal(ideal.generators, model.ring).generators_modulo(model.ci_ideal("global"))
+    top = max(f.degree for f in ideal.generators)
+    markov = [f for f in model.ci_ideal("global").generators if f.degree <= top]
+    return ideal.generators_modulo(Ideal(markov, model.ring))
 
 
 def _minors(

@@ -2,27 +2,29 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from algstat.algebra import printing
-from algstat.algebra.ideal import Ideal
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.constraints import Constraint, Constraints
 
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
+
 __all__ = ["to_json", "to_latex"]
 
 TERMS_IN_A_ROW = 4
 
 
-def to_json(value: Ideal | Iterable[Constraint], *, expand: bool = False) -> str:
+def to_json(value: "Ideal | Iterable[Constraint]", *, expand: bool = False) -> str:
     """An ideal with its invariants, or constraints (with `expand`, also their polynomials).
 
     `Ring(data["variables"])` reads each of `data["generators"]` back.
     """
-    if isinstance(value, Ideal):
+    if is_ideal(value):
         return dumps(ideal_record(value))
     constraints = _constraints(value)
     complete = value.complete if isinstance(value, Constraints) else None
@@ -40,7 +42,7 @@ def to_latex(value: Any, *, expand: bool = False) -> str:
     &\quad s_{13} s_{22} - s_{12} s_{23} = 0
     \end{aligned}
     """
-    if isinstance(value, Ideal):
+    if is_ideal(value):
         degree = value.truncated_at
         note = None if degree is None else f"truncated at degree {degree}"
         return generators_latex(value.generators, note)
@@ -56,7 +58,12 @@ def to_latex(value: Any, *, expand: bool = False) -> str:
     return printing.latex_aligned(rows or [r"& \text{no constraints}"])
 
 
-def ideal_record(ideal: Ideal) -> dict[str, Any]:
+def is_ideal(value: Any) -> TypeGuard["Ideal"]:
+    """Importing `Ideal` to ask this would make constraints wait for numba."""
+    return hasattr(value, "truncated_at")
+
+
+def ideal_record(ideal: "Ideal") -> dict[str, Any]:
     """What `to_json` writes of an ideal. A truncated one has no codimension and no degree."""
     record = generators_record(ideal.generators, ideal.ring)
     if all(f.is_homogeneous() for f in ideal.generators):

@@ -35,8 +35,9 @@ def covariance_minor(
         return None
     # Each term of a minor mentions a vertex once for a row and once for a column.
     pairs = combinations_with_replacement(range(len(ring.vertices)), 2)
-    first = zip(pairs, f.flint.monomial(0), strict=True)
-    mentions = Counter(v for pair, power in first for v in pair * int(power))
+    powers = zip(pairs, f.flint.monomial(0), strict=True)
+    term = [pair for pair, power in powers for _ in range(int(power))]
+    mentions = Counter(v for pair in term for v in pair)
     shared = {v for v, times in mentions.items() if times == 2}
     single = sorted(v for v, times in mentions.items() if times == 1)
     if len(shared) + len(single) < len(mentions):
@@ -44,7 +45,8 @@ def covariance_minor(
     f, vanishing = f.primitive(), dict.fromkeys(zeros, 0)
     for side in combinations(single, len(single) // 2):
         rows, columns = sorted(shared.union(side)), sorted(mentions.keys() - side)
-        if rows <= columns:
+        crossing = all({u, v} & {*rows} and {u, v} & {*columns} for u, v in term)
+        if crossing and rows <= columns:
             minor = ring.minor(rows, columns)
             if minor == f or minor.subs(vanishing).primitive() == f:
                 return Minor(_named(ring, rows), _named(ring, columns), minor == f)

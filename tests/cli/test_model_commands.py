@@ -15,7 +15,6 @@ from algstat.errors import TimeLimitError
 
 HEADLINE = "1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5"
 VERMA = "1 -> 2 -> 3 -> 4, 2 <-> 4"
-HARD = "1 -> 2 -> 3 -> 4 -> 5 -> 6, 1 -> 4, 2 -> 5, {1 3} -> 6, 7 -> {3 5}"
 
 
 def algstat(*arguments, status=0):
@@ -153,16 +152,27 @@ def test_a_time_limit_shows_what_was_found_and_spares_the_file(format, monkeypat
     assert (tmp_path / "out").read_text() == "earlier"
 
 
-def test_ctrl_c_ends_quietly():
-    announce = (
-        "import algstat; from algstat.models.model import Model; work = Model.vanishing_ideal\n"
-        "Model.vanishing_ideal = lambda *a: print(flush=True) or work(*a)"
-    )
-    running = process("ideal", HARD, "--states", "3", before=announce)
-    running.stdout.readline()
+ENDLESS = """
+import time
+from algstat.jobs import checkpoint, supervise
+from algstat.models.model import Model
+
+def endless():
+    print("started", flush=True)
+    while True:
+        checkpoint(time.sleep(0.01))
+
+Model.vanishing_ideal = lambda model, *_: supervise("", endless, found=lambda: [model.ring("s_1_2")])
+"""
+
+
+def test_ctrl_c_shows_what_was_found():
+    running = process("ideal", HEADLINE, "--gaussian", before=ENDLESS)
+    assert running.stdout.readline() == "started\n"
     running.send_signal(signal.SIGINT)
-    _, errors = running.communicate(timeout=120)
-    assert running.returncode == 130 and "Traceback" not in errors
+    out, errors = running.communicate(timeout=120)
+    assert (running.returncode, errors) == (130, "Interrupted.\n")
+    assert "Unfinished" in out and "s_1_2" in out
 
 
 def test_a_broken_pipe_ends_quietly():

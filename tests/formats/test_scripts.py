@@ -48,6 +48,7 @@ def cases():
     """Things to export, each with its codimension and degree."""
     R = Ring("x y z")
     circle = RationalMap(Ring("t"), Ring("x y"), ["(1 - t^2)/(1 + t^2)", "2*t/(1 + t^2)"])
+    verma = max(DiscreteModel("1 -> 2 -> 3 -> 4, 2 <-> 4").constraints(), key=lambda c: c.degree)
     return [
         (HEADLINE.vanishing_ideal(), 5, 5),
         (HEADLINE.ci_ideal("global"), 5, 6),
@@ -60,7 +61,7 @@ def cases():
         (GaussianModel("1 -> 2").vanishing_ideal(), 0, 1),
         (DiscreteModel("1 -> 2 -> 3"), 2, 4),
         (DiscreteModel("1", states=3), 0, 1),
-        (DiscreteModel("1 -> 2 -> 3 -> 4, 1 -> 3, 2 <-> 4").constraints()[0].polynomials[0], 1, 4),
+        (verma.polynomials[0], 1, 4),
         (ToricModel([[3, 2, 1, 0], [0, 1, 2, 3]]), 2, 3),
         (circle, 1, 2),
         (Ideal([R("(x - y + z + 1)^12")]), 1, 12),
@@ -92,7 +93,7 @@ def run(command, script, folder):
 
 @needs("M2")
 def test_macaulay2_finds_the_same_invariants(tmp_path):
-    ask = 'print(toString codim I | " " | toString degree I);\nclearAll;\n'
+    ask = 'print(toString codim I | " " | toString degree I);\n'
     script = "".join(to_macaulay2(value) + ask for value, _, _ in cases())
     assert run(["M2", "--script"], script, tmp_path) == [f"{c} {d}" for _, c, d in cases()]
 

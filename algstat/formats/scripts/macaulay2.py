@@ -26,6 +26,7 @@ TERMS_IN_ONE_SUM = 32
 
 _INTEGER = "(?:0|[1-9][0-9]*)"
 _RENAMED = "vv_"
+_SYMBOL = re.compile(r"(?<=[ (,])[A-Za-z][A-Za-z0-9]*")
 
 
 def to_macaulay2(value: Any, path: PathLike | None = None) -> str:
@@ -39,6 +40,7 @@ def to_macaulay2(value: Any, path: PathLike | None = None) -> str:
     >>> print(to_macaulay2(GaussianModel("1 -> 2 -> 3").constraints()))
     -- Constraint: 1 _||_ 3 | 2
     -- The vertices, in order: "1", "2", "3".
+    s = symbol s;
     R = QQ[
         s_(1,1), s_(1,2), s_(1,3), s_(2,2), s_(2,3), s_(3,3)
     ];
@@ -49,7 +51,11 @@ def to_macaulay2(value: Any, path: PathLike | None = None) -> str:
     subject = subject_of(value)
     names = dict(zip(subject.ring.names, _variables(subject.ring), strict=True))
     renamed = {name: new for name, new in names.items() if new.startswith(_RENAMED)}
-    lines = [*subject.comments("--", renamed), f"R = QQ[\n{filled(names.values())}\n];"]
+    variables = filled(names.values())
+    # A session may have given these symbols values, which would then stand in the names.
+    symbols = dict.fromkeys(_SYMBOL.findall(variables))
+    lines = subject.comments("--", renamed)
+    lines += [" ".join(f"{x} = symbol {x};" for x in symbols), f"R = QQ[\n{variables}\n];"]
     if subject.parametrization is not None:
         lines += _elimination(subject.parametrization)
     elif subject.generators:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from algstat.algebra import printing
-from algstat.algebra.ideal import Ideal
 from algstat.algebra.maps import RationalMap
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError
 from algstat.files import PathLike, write_whole
+from algstat.formats.documents import is_ideal
 from algstat.ideals.rings import VertexRing
 from algstat.models.constraints import Constraint, Constraints
 from algstat.models.model import Model
@@ -44,7 +44,7 @@ def subject_of(value: Any) -> Subject:
     """The subject for an ideal, a model, a map, or constraints or polynomials (one or a list)."""
     if isinstance(value, Subject):
         return value
-    if isinstance(value, Ideal):
+    if is_ideal(value):
         degree = value.truncated_at
         notes = (
             () if degree is None else (f"Truncated: only the generators up to degree {degree}.",)
