@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
@@ -167,7 +168,7 @@ class _Minors(Constraint):
         terms = self._count() * math.factorial(self.degree) * summed**self.degree
         if terms > MAX_EXPANDED_TERMS:
             raise TooLargeError(
-                f"{self} would expand to about {terms:,} terms, past the limit of "
+                f"{self} would expand to about {Decimal(terms):.2g} terms, past the limit of "
                 f"{MAX_EXPANDED_TERMS:,}; it can be evaluated without expanding it"
             )
         margin = self.space.symbolic_margin(self.vertices)

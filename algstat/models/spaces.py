@@ -52,7 +52,7 @@ class TableSpace:
             return table.reshape(shape)
         if table.shape not in (self.sizes, (math.prod(self.sizes),)):
             raise AlgstatError(
-                f"expected the table of {math.prod(self.sizes)} cells or its margin on "
+                f"expected the table of all {len(self.sizes)} vertices or its margin on "
                 f"{', '.join(vertices)} of shape {shape}, got values of shape {table.shape}"
             )
         others = tuple(i for i, v in enumerate(self.vertices) if v not in vertices)

@@ -1,4 +1,4 @@
-"""Saturating a family's stages gives what eliminating its parameters gives, both in Singular."""
+"""Every shortcut gives what eliminating the parameters gives in Singular."""
 
 import subprocess
 from itertools import combinations
@@ -40,7 +40,7 @@ def text(f, letter):
 
 def by_stages(model):
     lines = [f"ring R = 32003, x(1..{len(model.ring)}), dp; ideal J;"]
-    for stage in model.family.stages():
+    for stage in model.family.stages() or ():
         lines.append(f"J = J, {','.join(text(f, 'x') for f in stage.equations)};")
         lines += [f"J = saturated(J, {text(f, 'x')});" for f in stage.denominators]
     return "\n".join(lines)
@@ -69,41 +69,47 @@ def zeros_of_omega(model):
 
 
 def against_elimination(model):
+    """Prints 0 if elimination gives our vanishing ideal, and so do the stages, if there are any."""
     m, ideal = (graph_of_parametrization if model.graph.is_acyclic else zeros_of_omega)(model)
+    ours = ",".join(["0", *(text(f, "x") for f in model.vanishing_ideal().generators)])
     return f"""{by_stages(model)}
+        ideal L = {ours}; {"J = L;" if model.family.stages() is None else ""}
         ring S = 32003, (t(0..{m}), x(1..{len(model.ring)})), dp; {ideal}
         K = eliminate(K, product(t(0..{m}))); setring R; ideal I = std(imap(S, K));
-        size(reduce(I, std(J))) + size(reduce(J, I)); kill R, S;"""
+        size(reduce(I, std(J))) + size(reduce(I, std(L))) + size(reduce(J + L, I)); kill R, S;"""
 
 
-def assert_stages_are_right(models):
-    models = [model for model in models if model.family.stages() is not None]
+def assert_equal_to_elimination(models):
+    models = list(models)
     answers = singular(map(against_elimination, models))
     assert models
     assert [(m, a) for m, a in zip(models, answers, strict=True) if a != "0"] == []
 
 
 def test_gaussian_dags_on_four_vertices():
-    assert_stages_are_right(map(GaussianModel, all_dags(4, labelled=False)))
+    assert_equal_to_elimination(map(GaussianModel, all_dags(4, labelled=False)))
 
 
 def test_mixed_graphs_on_three_vertices():
-    assert_stages_are_right(map(GaussianModel, all_admgs(3, labelled=False)))
+    assert_equal_to_elimination(map(GaussianModel, all_admgs(3, labelled=False)))
 
 
 @pytest.mark.parametrize("kind", CLASSES)
 def test_random_gaussian_graphs(kind):
-    assert_stages_are_right(GaussianModel(random_graph(kind, 4, seed, 0.35)) for seed in range(12))
+    graphs = [random_graph(kind, 4, seed, 0.35) for seed in range(12)]
+    assert_equal_to_elimination(GaussianModel(g) for g in graphs if g.latent or len(g.directed) < 6)
 
 
 def test_binary_dags_on_three_vertices():
-    assert_stages_are_right(map(DiscreteModel, all_dags(3, labelled=False)))
+    assert_equal_to_elimination(map(DiscreteModel, all_dags(3, labelled=False)))
 
 
 @pytest.mark.slow
 def test_mixed_graphs_on_four_vertices():
     graphs = all_admgs(4, labelled=False)
-    assert_stages_are_right(GaussianModel(g) for g in graphs if len(g.directed | g.bidirected) < 6)
+    assert_equal_to_elimination(
+        GaussianModel(g) for g in graphs if len(g.directed | g.bidirected) < 6
+    )
 
 
 @pytest.mark.slow
@@ -112,7 +118,7 @@ def test_undirected_graphs_on_four_vertices():
     graphs = (
         Graph(vertices=range(4), undirected=e) for k in range(5) for e in combinations(pairs, k)
     )
-    assert_stages_are_right(map(GaussianModel, graphs))
+    assert_equal_to_elimination(map(GaussianModel, graphs))
 
 
 def test_stages_give_the_stored_ideals_of_graphs_that_are_not_dags():

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from algstat import DiscreteModel, GaussianModel, Graph
-from algstat.algebra import Ideal
+from algstat.algebra import Ideal, implicitize
 from algstat.ideals import ci_ideal
 from tests.models.random_graphs import CLASSES, random_graph
 from tests.support import graph_of, reference
@@ -118,7 +118,29 @@ def test_labels_out_of_topological_order():
 def test_an_isolated_vertex():
     model = DiscreteModel("1 -> 2, 2 -> 3, 4")
     I = model.vanishing_ideal()
-    assert ci_ideal(["1 _||_ 3 | 2", "4 _||_ 1, 2, 3"], model.ring) == I
+    two = ci_ideal(["1 _||_ 3 | 2", "4 _||_ 1, 2, 3"], model.ring)
+    assert two.generators_by_degree() == {2: 30}
+    assert two.saturate(model.p("+", "+", "+", "+")) == model.ci_ideal("global") == I
     assert (I.generators_by_degree(), I.codimension(), model.dimension()) == ({2: 34}, 9, 6)
     assert model.ring("p_0_0_0_0*p_1_1_1_1 - p_0_0_0_1*p_1_1_1_0") in I
     assert model.ring("p_0_0_0_0*p_1_0_1_0 - p_0_0_1_0*p_1_0_0_0") in I
+
+
+@pytest.mark.parametrize(
+    "text, states",
+    [
+        ("h -> {1 2 3}, 1 -> 2", {3: 3}),
+        ("h -> {1 2}, 3 -> 2", {1: 3}),
+        ("1 -> h -> 2 -> 3", {1: 3, 2: 3}),
+    ],
+)
+def test_free_potentials_have_the_image_of_conditional_probabilities(text, states):
+    model = DiscreteModel(Graph(text, latent="h"), {"h": 2, **states})
+    I = model.vanishing_ideal(max_degree=3)
+    assert I.generators == implicitize(model.parametrization(), max_degree=3).generators
+
+
+def test_three_classes_of_four_binary_items():
+    """Two quartics: Catalisano, Geramita and Gimigliano (2008), on secants of Segre varieties."""
+    I = DiscreteModel("h -> {1 2 3 4}, h [latent]", {"h": 3}).vanishing_ideal()
+    assert (I.generators_by_degree(), I.degree()) == ({4: 2}, 16)

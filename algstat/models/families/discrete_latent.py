@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import nmod_mat
@@ -18,6 +19,9 @@ from algstat.models.families.factors import Factor, derivatives
 from algstat.models.families.nested import NestedFamily
 from algstat.models.families.networks import NetworkFamily
 from algstat.models.independences import independences, splits
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
 
 MAX_SEARCHED_VERTICES = 12  # in larger graphs, only single latents are tried as cuts
 TRIAL = ""  # the axis of the random trials; no vertex has this name
@@ -67,6 +71,24 @@ class FiniteLatentFamily(NetworkFamily):
         """Those of the nested model, which holds this one, if it has no greater dimension."""
         nested = NestedFamily(latent_projection(self.graph), self.states, "nested")
         return nested.stages() if nested.dimension() == self.dimension() else None
+
+    def vanishing_ideal(
+        self, max_degree: int | None = None, timeout: float | None = None
+    ) -> "Ideal":
+        """From a map with the same image, whose products of free parameters show the grading.
+
+        A table need not sum to 1 if its sums can be absorbed in a parent's table that need not.
+        """
+        from algstat.algebra.implicitization import implicitize
+
+        g, free = self.graph, set[str]()
+        for v in g.topological_order():
+            parents = g.parents(v)
+            if not parents or any(parents <= g.parents(u) | {u} for u in parents & free):
+                free.add(v)
+        return implicitize(
+            self.product_map(free), stages=self.stages(), max_degree=max_degree, timeout=timeout
+        )
 
     def constraints(self) -> Constraints:
         statements = independences(latent_projection(self.graph))

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,6 @@ from algstat.algebra.rationals import fraction
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError
 from algstat.graphs.classes import is_ancestral, is_maximal
-from algstat.graphs.edges import all_pairs
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import quote
 from algstat.ideals.rings import CovarianceRing, covariance_ring
@@ -40,7 +39,7 @@ class Parameter(NamedTuple):
 
 def bidirected_pairs(g: Graph) -> list[tuple[str, str]]:
     """The pairs with an entry in Ω: a hyper-edge has one for each two of its members."""
-    return list(dict.fromkeys(all_pairs(g.edges("bidirected"))))
+    return list(dict.fromkeys(p for edge in g.edges("bidirected") for p in combinations(edge, 2)))
 
 
 class GaussianFamily(Family):
@@ -140,7 +139,7 @@ class GaussianFamily(Family):
 
     def simulate(self, n: int, seed: int) -> np.ndarray:
         values = {parameter: float(x) for parameter, x in self.sample_parameters(seed).items()}
-        system, omega, concentration = map(np.array, self._matrices(values))
+        system, omega, concentration = np.array(self._matrices(values))
         scale = np.linalg.cholesky(omega @ np.linalg.inv(concentration))
         loadings = np.linalg.solve(system.T, scale)
         noise = np.random.default_rng(seed).standard_normal((n, len(system)))

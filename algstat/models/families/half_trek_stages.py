@@ -43,11 +43,15 @@ def half_trek_stages(treks: HalfTreks, ring: CovarianceRing) -> list[Stage] | No
         if not all(solution.column(v)[v].evaluate(point) for v in g.vertices):
             return None
     stages = undirected_stages(g.subgraph(done), ring)
+    only_zeros = not stages
     needs = {v: g.parents_of[v] + treks.instruments[v] for v in g.vertices}
     for block in _strong_components([v for v in treks.order if v not in done], needs):
         done += block
         zeros = [entry(u, v) for v in block for u in done if not sigma(u, v)]
         equations, denominators = _block_equations(treks, solution, block, done)
+        if len(equations) == 1 and only_zeros:
+            denominators = []  # one equation with no such factor is saturated as it stands
+        only_zeros = only_zeros and not equations
         if zeros or equations:
             stages.append(Stage(tuple(dict.fromkeys(zeros + equations)), tuple(denominators)))
     return stages
@@ -74,7 +78,7 @@ def _block_equations(
             determinants += [solution.column(v)[v] for v in loop] + [PolynomialMatrix(system).det()]
     factors = dict.fromkeys(f for d in dict.fromkeys(determinants) for f, _ in d.factor().factors)
     denominators = sorted(factors, key=lambda f: f.degree)
-    return [_divided(f, denominators) for f in equations if f], denominators
+    return list(dict.fromkeys(_divided(f, denominators) for f in equations if f)), denominators
 
 
 def _strong_components(

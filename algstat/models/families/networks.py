@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -36,23 +36,24 @@ class NetworkFamily(TableFamily):
 
     def parametrization(self) -> RationalMap:
         """`t` is the total, and `q2_0_1_0` is θ(0 | 1, 0) of the second vertex of the graph."""
-        g, target = self.graph, self.ring
+        return self.product_map(unnormalized=())
 
-        def name(v: str, row: Sequence[int], state: int) -> str:
-            return "_".join(map(str, (f"q{g.position[v] + 1}", state, *row)))
+    def product_map(self, unnormalized: Container[str]) -> RationalMap:
+        """The parametrization, with a parameter for the last state too at some vertices."""
+        g, target = self.graph, self.ring
+        free = {v: self.sizes[v] - (v not in unnormalized) for v in g.vertices}
+
+        def names(v: str, row: Sequence[int]) -> list[str]:
+            return ["_".join(map(str, (f"q{g.position[v] + 1}", s, *row))) for s in range(free[v])]
 
         # A last state is 1 less the others, so a vertex with k states gives 2k − 1 terms.
-        terms = math.prod(2 * self.sizes[v] - 1 for v in g.vertices)
+        terms = math.prod(k if k == self.sizes[v] else 2 * k + 1 for v, k in free.items())
         require_room("this parametrization", terms, 0, sum(map(self.free_parameters, g.vertices)))
-        free = [
-            (v, r, s) for v in g.vertices for r in self._rows(v) for s in range(self.sizes[v] - 1)
-        ]
-        source = Ring(["t", *(name(*entry) for entry in free)])
+        source = Ring(["t", *(x for v in g.vertices for r in self._rows(v) for x in names(v, r))])
 
         def conditional(v: str, row: Sequence[int]) -> list[Any]:
-            indices = (source.index(name(v, row, s)) for s in range(self.sizes[v] - 1))
-            head = [source.variables[i].flint for i in indices]
-            return [*head, 1 - sum(head)]
+            head = [source.variables[source.index(name)].flint for name in names(v, row)]
+            return head if v in unnormalized else [*head, 1 - sum(head)]
 
         total = source.variables[0].flint
         cells = self._table(conditional)
@@ -76,15 +77,11 @@ class NetworkFamily(TableFamily):
         vertices: Sequence[str] | None = None,
     ) -> list[Factor]:
         """The tables θ_v, from the law `conditional(v, states of its parents)`."""
-        return [
-            Factor(
-                (*self.graph.parents_of[v], v),
-                np.array([conditional(v, row) for row in self._rows(v)], object).reshape(
-                    self.shape(v)
-                ),
-            )
-            for v in vertices or self.graph.vertices
-        ]
+        factors = []
+        for v in vertices or self.graph.vertices:
+            entries = np.fromiter((x for row in self._rows(v) for x in conditional(v, row)), object)
+            factors.append(Factor((*self.graph.parents_of[v], v), entries.reshape(self.shape(v))))
+        return factors
 
     def _rows(self, v: str) -> Iterator[tuple[int, ...]]:
         if math.prod(self.shape(v)) > MAX_CELLS:
