@@ -1,5 +1,6 @@
 """`algstat census`: the vanishing ideals of a whole family of graphs."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
@@ -130,6 +131,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError:
         raise AlgstatError("--scheduler needs Dask: pip install 'algstat[cluster]'") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report a lost cluster
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

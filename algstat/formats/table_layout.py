@@ -11,9 +11,14 @@ from algstat.errors import ParseError
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", ".", "?")
 NUMBER = re.compile(r"[-+−]?(\d[\d.,\s]*|[.,]\d+)([eE][-+]?\d+)?")
+NUMBERS_BY_MARK = {
+    point: re.compile(
+        rf"[-+−]?(\d*|[1-9]\d{{0,2}}([{group} ]\d{{3}})+)([{point}]\d*)?([eE][-+]?\d+)?"
+    )
+    for point, group in [(".", ","), (",", ".")]
+}
 
 _SEPARATORS = "\t;|,"  # in order of preference: a comma may also be a decimal mark
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -50,28 +55,29 @@ def find_layout(lines: list[str]) -> Layout:
 
 
 def decimal_mark(columns: Iterable[list[str]], separator: str) -> str | None:
-    """The decimal mark of some columns of numbers, or None if they use neither mark.
+    """The decimal mark of some columns of numbers, or None if they do not agree on one.
 
     A file in which every mark could as well part thousands, as in 1,234, is refused.
     """
-    doubtful, mark = None, None
+    certain, doubtful = set(), None
     for cells in columns:
+        marks = {mark for mark, form in NUMBERS_BY_MARK.items() if all(map(form.fullmatch, cells))}
         marked = [cell for cell in cells if "," in cell or "." in cell]
-        for cell in marked:
-            mark = "," if cell.rfind(",") > cell.rfind(".") else "."
-            if cell.count(mark) > 1:
-                return ".,".replace(mark, "")
-            if not _MAYBE_THOUSANDS.fullmatch(cell):
-                return mark
-        # Where fields end in semicolons a comma is the usual mark, and elsewhere a point.
-        if marked and (len(marked) < len(cells) if separator == ";" else mark == ","):
-            doubtful = marked[0]
-    if doubtful:
+        if len(marks) == 1:
+            certain |= marks
+        elif marks and marked:
+            # A point is the usual mark, but where fields end in semicolons a comma is.
+            usual = "," if separator == ";" else "."
+            if usual in marked[0] and (usual == "." or len(marked) == len(cells)):
+                certain.add(usual)
+            else:
+                doubtful = marked[0]
+    if doubtful and not certain:
         raise ParseError(
             f"the mark in {doubtful} may part decimals or thousands; "
             'name the decimal mark, with decimal="." or decimal="," (--decimal)'
         )
-    return mark
+    return certain.pop() if len(certain) == 1 else None
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

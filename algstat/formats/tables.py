@@ -1,7 +1,6 @@
 """Tables of data, as people and spreadsheets save them."""
 
 import os
-import re
 import unicodedata
 from collections import Counter
 from itertools import islice
@@ -12,7 +11,14 @@ import pandas as pd
 
 from algstat.errors import AlgstatError, ParseError, TooLargeError
 from algstat.files import PathLike, read_text
-from algstat.formats.table_layout import MISSING, NUMBER, Layout, decimal_mark, find_layout
+from algstat.formats.table_layout import (
+    MISSING,
+    NUMBER,
+    NUMBERS_BY_MARK,
+    Layout,
+    decimal_mark,
+    find_layout,
+)
 from algstat.graphs.names import natural_key
 
 __all__ = ["read_table"]
@@ -153,13 +159,9 @@ def _numbers(cells: list[Any], decimal: str | None, separator: str) -> list[floa
     if not all(map(NUMBER.fullmatch, spelt)) or any(isinstance(cell, bool) for cell in present):
         return None
     point = decimal or decimal_mark([spelt], separator) or "."
-    group = ".,".replace(point, "")
-    pattern = re.compile(
-        rf"[-+−]?(\d*|\d{{1,3}}([{group} ]\d{{3}})+)([{point}]\d*)?([eE][-+]?\d+)?"
-    )
-    if not all(map(pattern.fullmatch, spelt)):
+    if not all(map(NUMBERS_BY_MARK[point].fullmatch, spelt)):
         return None
-    plain = str.maketrans({group: None, " ": None, point: ".", "−": "-"})
+    plain = str.maketrans({".": None, ",": None, " ": None, "−": "-"} | {point: "."})
     values = {cell: float(cell.translate(plain)) for cell in spelt}
     return [values.get(cell, np.nan) if isinstance(cell, str) else cell for cell in cells]
 

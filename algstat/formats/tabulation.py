@@ -105,7 +105,7 @@ def _short(cell: Any) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, dict):
-        return ", ".join(f"{key}: {value}" for key, value in cell.items())
+        return ", ".join(f"{key}: {value}" for key, value in cell.items()) or "none"
     if isinstance(cell, float):
         return f"{cell:.4g}" if abs(cell) < 1 else f"{cell:.6g}"
     return "".join(c if c.isprintable() else " " for c in str(cell))

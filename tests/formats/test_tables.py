@@ -87,6 +87,13 @@ def test_an_ambiguous_mark_must_be_named(read):
         assert list(read(text, decimal=",")["count"]) == [1.234, 56]
 
 
+def test_other_columns_do_not_mislead_about_the_mark(read):
+    table = read("day\tticked\tx\n01.02.2024\t1,2\t1.250\n03.02.2024\t3\t2.500\n")
+    assert list(table["x"]) == [1.25, 2.5]
+    assert list(table["day"]) == ["01.02.2024", "03.02.2024"]
+    assert list(read("x;y\n1.250;0,5\n30;2\n")["x"]) == [1250, 30]
+
+
 def test_surprises_far_down_the_file(read, monkeypatch):
     monkeypatch.setattr(tables, "_CELLS_AT_ONCE", 1000)
     top = "x;y\n" + "1;2\n3;4\n" * 400
