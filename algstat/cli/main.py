@@ -1,5 +1,7 @@
 """The `algstat` command. A subcommand's module is imported only when it is used."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -30,11 +32,15 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"algstat.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
-    def main(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as a program of its own."""
+        # Collecting garbage among the objects that numba imports takes a fifth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         for stream in sys.stdout, sys.stderr:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # names that the terminal lacks
-        return super().main(*args, **kwargs)
+        return self.main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

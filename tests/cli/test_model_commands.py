@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -44,6 +45,11 @@ def test_the_ideal_command_loads_no_heavy_library():
     out, modules = process("ideal", HEADLINE, "--gaussian", before=check).communicate()
     assert "codimension 5" in out
     assert not {"sympy", "pandas", "scipy.stats", "scipy.optimize"} & set(modules.split())
+
+
+def test_the_documented_output_is_the_real_one():
+    page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
+    assert algstat("ideal", HEADLINE, "--gaussian").stdout in page
 
 
 def test_a_markov_ideal_instead():
@@ -162,7 +168,7 @@ def endless():
     while True:
         checkpoint(time.sleep(0.01))
 
-Model.vanishing_ideal = lambda model, *_: supervise("", endless, found=lambda: [model.ring("s_1_2")])
+Model.vanishing_ideal = lambda m, *_: supervise("", endless, found=lambda: [m.ring("s_1_2")])
 """
 
 
