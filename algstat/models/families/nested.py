@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,10 +21,14 @@ from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.formulas import Atom, Margin
 from algstat.ideals.kernels.numerators import Factors
 from algstat.ideals.verma import verma_equations
+from algstat.jobs import supervise
 from algstat.models.constraints import Constraint, Constraints, Independence
 from algstat.models.families.base import TableFamily
 from algstat.models.moebius import District, Moebius, Parameter
 from algstat.models.verma import VermaConstraint
+
+if TYPE_CHECKING:
+    from algstat.algebra.ideal import Ideal
 
 
 class NestedFamily(TableFamily):
@@ -85,6 +90,20 @@ class NestedFamily(TableFamily):
     def constraints(self) -> Constraints:
         found = [c for _, constraints in self._by_vertex for c in constraints]
         return Constraints(sorted(found, key=lambda c: c.kind == "verma"), complete=True)
+
+    def vanishing_ideal(
+        self, max_degree: int | None = None, timeout: float | None = None
+    ) -> "Ideal":
+        from algstat.algebra.implicitization import ideal_of
+        from algstat.models.families.summed import SummedImage
+
+        g, parametrization = self.graph, self.parametrization()
+        childless = [i for i, v in enumerate(g.vertices) if not g.children_of[v]]
+        # Equations above the degree that is asked for would be expanded in vain.
+        in_vain = max_degree is not None and any(c.degree > max_degree for c in self.constraints())
+        stages = None if in_vain else self.stages()
+        image = SummedImage(parametrization, stages, self.space.sizes, childless)
+        return supervise("vanishing ideal", lambda: ideal_of(image, max_degree), timeout=timeout)
 
     def stages(self) -> list[Stage]:
         """The constraints of each vertex in turn, over units that keep their rank constant.
