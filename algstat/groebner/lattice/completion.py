@@ -6,7 +6,7 @@ generate the ideal of their lattice. Then two monomials that share a variable wh
 the fibres are joined by moves of lower degree, and need no work.
 
 Hemmecke and Malkin (2009), Computing generating sets of lattice ideals and Markov bases of
-lattices; Gebauer and Möller (1988), On an installation of Buchberger's algorithm.
+lattices.
 """
 
 import numpy as np
@@ -20,12 +20,11 @@ from algstat.groebner.lattice.divisors import (
     enter,
     find_divisor,
     index_rows,
-    lowest,
-    row_above,
     strike,
 )
-from algstat.groebner.lattice.heaps import pop, push
+from algstat.groebner.lattice.heaps import pop
 from algstat.groebner.lattice.integers import MAX_ENTRY, overflow
+from algstat.groebner.lattice.pairs import excess, queue_pairs
 from algstat.jobs import checkpoint, stop_flag
 
 STATS = []
@@ -153,66 +152,6 @@ def _reduce(
     return JOINED
 
 
-@subroutine
-def _excess(move: np.ndarray, other: np.ndarray, rows: np.ndarray) -> int:
-    """List the rows of the index for the exponents of `move` that pass those of `other`."""
-    n, used = rows.shape[1], uint64(0)
-    for j in range(uint64(n)):
-        rows[0, used] = j
-        used += uint64(move[j] > other[j])
-    for k in range(used):
-        rows[0, k] = row_above(move[rows[0, k]], rows[0, k], n)
-    return np.int64(used)
-
-
-@subroutine
-def _queue_pairs(
-    new: int,
-    bounded: np.ndarray,
-    degrees: np.ndarray,
-    limit: float,
-    moves: np.ndarray,
-    index: np.ndarray,
-    rows: np.ndarray,
-    sets: np.ndarray,
-    ranks: np.ndarray,
-    pairs: np.ndarray,
-    queued: int,
-    scratch: np.ndarray,
-) -> int:
-    """Queue a pair of move `new` for each least common multiple that no other of its divides."""
-    n, words = len(bounded), uint64((new + 63) >> 6)
-    partners, rivals, alive, head, multiple = sets[-3], sets[-2], sets[-1], scratch[0], scratch[1]
-    for w in range(words):
-        partners[w], rivals[w] = 0, alive[w]
-    for j in range(n):
-        head[j] = max(moves[new, j], 0)
-        for w in range(words if head[j] else uint64(0)):
-            partners[w] |= index[j, w]
-    for j in range(n):
-        for w in range(words if moves[new, j] & bounded[j] < 0 else uint64(0)):
-            partners[w] &= ~sets[j, w]
-    for word in range(np.int64(words)):
-        while partners[word] & rivals[word]:
-            old = lowest(word, partners[word] & rivals[word])
-            partners[word] ^= bit(old)
-            rivals[word] ^= bit(old)
-            for j in range(uint64(n)):
-                multiple[j] = max(moves[old, j], head[j])
-            least = find_divisor(index, rows, rivals, new, multiple, moves)
-            used = _excess(moves[old if least < 0 else least], head, rows)
-            if least < 0:
-                least, rank = old, 0.0
-                for j in range(uint64(n)):
-                    rank += degrees[j] * multiple[j]
-                if rank <= limit:
-                    push(ranks, pairs, queued, rank, new << 32 | old)
-                    queued += 1
-            strike(index, rows, used, rivals, np.int64(0), new)
-            rivals[least >> 6] |= bit(least)
-    return queued
-
-
 @kernel
 def _complete(
     inputs: np.ndarray,
@@ -265,7 +204,7 @@ def _complete(
             continue
         if is_input:
             needed[taken] = True
-        state[QUEUED] = _queue_pairs(
+        state[QUEUED] = queue_pairs(
             count, bounded, degrees, limit, moves, index, rows, sets, ranks, pairs,
             state[QUEUED], scratch,
         )  # fmt: skip
@@ -273,7 +212,7 @@ def _complete(
             scratch[0, j] = 0
             if vector[j] < 0:
                 sets[j, count >> 6] |= bit(count)
-        strike(index, rows, _excess(vector, scratch[0], rows), alive, np.int64(0), count)
+        strike(index, rows, excess(vector, scratch[0], rows), alive, np.int64(0), count)
         enter(index, rows, count, vector)
         alive[count >> 6] |= bit(count)
         state[COUNT] += 1

@@ -5,7 +5,7 @@ Every question is homogeneous and nearly the same as the last, so one tableau se
 
 import numpy as np
 
-from algstat.groebner.lattice.integers import echelon, largest, primitive, product
+from algstat.groebner.lattice.integers import echelon, primitive, product
 from algstat.jobs import checkpoint
 
 
@@ -23,14 +23,14 @@ class Cone:
     def rise(self, targets: np.ndarray) -> tuple[bool, np.ndarray]:
         """Whether the sum of the coordinates `targets` can be positive, and Farkas's witness.
 
-        That is a ray on which it is positive; or else non-negative weights, orthogonal to the
+        That is some rays on which it is positive; or else non-negative weights, orthogonal to the
         lattice, positive on `targets` and zero on the other unsigned coordinates.
         """
         while True:
-            if self._edges.dtype != object and largest(self._edges) >= 2**31:
+            if self._edges.dtype != object and abs(self._edges).max() >= 2**31:
                 self._edges = self._edges.astype(object)
             gains = self._edges[:, targets].sum(axis=1)
-            rising = np.flatnonzero(gains > 0)
+            rising = (gains > 0).nonzero()[0]
             if not len(rising):
                 weights = np.zeros(len(self.signed), self._edges.dtype)
                 weights[targets] = self._scale
@@ -39,7 +39,7 @@ class Cone:
             blocked = (self._edges[rising] < 0) & self.signed
             rays = rising[~blocked.any(axis=1)]
             if len(rays):
-                return True, primitive(self._edges[rays[0]])
+                return True, self._edges[rays]
             first = self._free[rising].argmin()  # Bland's rule
             self._pivot(rising[first], blocked[first].argmax())
 
@@ -51,8 +51,8 @@ class Cone:
             rises, witness = self.rise(candidates)
             if not rises:
                 return witness, primitive(inner)
-            inner += witness.astype(object)
-            candidates = candidates[witness[candidates] == 0]
+            inner += witness.sum(axis=0).astype(object)
+            candidates = candidates[inner[candidates] == 0]
 
     def _pivot(self, row: int, column: int) -> None:
         """A step without fractions: every entry stays a minor of the basis (Bareiss)."""

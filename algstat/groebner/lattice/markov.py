@@ -69,8 +69,8 @@ def _generators(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         i = (~cone.signed).argmax()
         rises, witness = cone.rise(np.array([i]))
         if rises:
-            moves = np.vstack([moves, words(lattice_point(basis, witness))])
-            cone.signed |= witness > 0
+            moves = np.vstack([moves, words(lattice_point(basis, witness[0]))])
+            cone.signed |= witness[0] > 0
             continue
         # Ties go to lexicographic order, the dearest variable first: that leaves the fewest pairs.
         variables = np.argsort(-witness, kind="stable")
