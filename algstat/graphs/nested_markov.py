@@ -108,11 +108,11 @@ class LocalProperty:
 
 
 def local_properties(g: Graph, markov: str) -> Iterator[LocalProperty]:
-    """The property of each vertex, in a topological order. `g` has only random vertices."""
+    """The property of each vertex, in `layered_order`. `g` has only random vertices."""
     heads, ordinary_heads = Heads(g, markov), Heads(g, "ordinary")
     district_of = {v: district for district in heads.districts for v in district}
     earlier: set[str] = set()
-    for v in g.topological_order():
+    for v in layered_order(g):
         top = district_within(g, v, district_of[v] & earlier | {v})
         ordinary = Descent(ordinary_heads, v, top)
         descent = Descent(heads, v, top) if markov == "nested" else ordinary
@@ -128,6 +128,17 @@ def local_properties(g: Graph, markov: str) -> Iterator[LocalProperty]:
             tuple(Dormant(v, *found) for found in descent.needed(frozenset(ordinary.target))),
         )
         earlier.add(v)
+
+
+def layered_order(g: Graph) -> list[str]:
+    """A topological order by distance from the sources.
+
+    A Verma constraint has a lower degree if it falls to the deeper of its vertices.
+    """
+    depth: dict[str, int] = {}
+    for v in g.topological_order():
+        depth[v] = max((depth[u] + 1 for u in g.parents_of[v]), default=0)
+    return sorted(g.vertices, key=depth.__getitem__)
 
 
 def with_free_context(g: Graph) -> Graph:

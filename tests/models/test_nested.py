@@ -110,6 +110,12 @@ def test_names_and_order_do_not_matter(names):
     assert [(f.degree, len(f)) for f in verma.polynomials] == [(4, 662)] * 2
 
 
+@pytest.mark.parametrize("first", "az")
+def test_a_confounded_first_vertex_keeps_the_degree_under_any_name(first):
+    (verma,) = vermas(DiscreteModel(f"{first} <-> b -> c -> d, b <-> d"))
+    assert verma.degree == 4
+
+
 def test_a_wider_margin_can_lower_the_degree():
     """Given 2 alone, 3 depends on 1; given 0 and 2 it does not."""
     (verma,) = vermas(DiscreteModel(VERMA + ", 1 -> 0 -> 3"))

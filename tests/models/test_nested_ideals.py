@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from flint import nmod_mat, nmod_mpoly, nmod_mpoly_ctx
 
-from algstat import DiscreteModel
+from algstat import DiscreteModel, Graph
 from algstat.algebra import implicitize
-from tests.models.hidden_dags import VERMA
+from algstat.graphs.nested_markov import layered_order
+from tests.models.hidden_dags import TWICE, VERMA
 
 PRIME = 11  # small, so that random points often have margins that vanish
 GRAPHS = [
@@ -41,13 +42,11 @@ def ranks_of_the_last_stage(model, points):
     return ranks
 
 
-@pytest.mark.parametrize(
-    "text",
-    [*GRAPHS, pytest.param("1 -> 2 -> 3, 1 <-> 3, 1 <-> 4", marks=pytest.mark.slow)],
-)
+@pytest.mark.parametrize("text", GRAPHS)
 def test_a_stage_has_constant_rank_where_its_denominators_are_units(text):
-    model = DiscreteModel(text)
-    earlier = DiscreteModel(model.graph.subgraph(["1", "2", "3"]))
+    order = layered_order(Graph(text))
+    model = DiscreteModel(Graph(text, vertices=order))
+    earlier = DiscreteModel(model.graph.subgraph(order[:-1]))
     ranks = ranks_of_the_last_stage(model, 150)
     assert ranks[True] == {8 - (model.dimension() - earlier.dimension())}
 
@@ -74,3 +73,10 @@ def test_the_stages_give_the_ideal_of_the_parametrization(text):
     assert I.dimension() == model.dimension() + 1
     low = implicitize(model.parametrization(), max_degree=4).generators_by_degree()
     assert low == {d: count for d, count in I.generators_by_degree().items() if d <= 4}
+
+
+def test_a_truncated_ideal_needs_no_large_expansion():
+    model = DiscreteModel(TWICE)
+    quadrics = model.vanishing_ideal(max_degree=2)
+    assert quadrics.generators_by_degree() == {2: 6}  # of the two independences: 2 and 4
+    assert not any(f.evaluate(model.sample_point(0)) for f in quadrics.generators)

@@ -10,8 +10,9 @@ from itertools import product as choices
 from algstat.graphs.districts import Heads, VertexSet, district_within, districts_within
 from algstat.graphs.fixing import ancestors_within
 from algstat.graphs.graph import Graph
+from algstat.graphs.nested_markov import layered_order
 from algstat.graphs.separation import connected
-from algstat.ideals.kernels.formulas import Formula, conditional, product
+from algstat.ideals.kernels.formulas import Formula, Margin, conditional, product
 from algstat.jobs import checkpoint
 
 FORMS_KEPT = 8  # for each set
@@ -27,7 +28,7 @@ class KernelForms:
 
     def __init__(self, g: Graph) -> None:
         self.graph, self._heads = g, Heads(g)
-        self._rank = {v: i for i, v in enumerate(g.topological_order())}
+        self._rank = {v: i for i, v in enumerate(layered_order(g))}
         self._forms: dict[VertexSet, tuple[Formula, ...]] = {}
 
     def route(self, s: VertexSet) -> list[VertexSet]:
@@ -74,12 +75,18 @@ class KernelForms:
         yield product(factors)
 
     def _averaged(self, form: Formula, s: VertexSet) -> Iterator[Formula]:
-        """A form and, if they then drop out, its mean over the vertices that q_S is free of."""
+        """A form, and its means over vertices that q_S is free of, where these then drop out.
+
+        Any weights will do; those that cancel a divisor of the form are tried.
+        """
         yield form
-        if spare := form.variables - self._heads.family(s):
-            mean = (conditional(spare, ()) * form).summed(spare)
-            if not mean.vertices & spare:
-                yield mean
+        for v in reversed(self._in_order(form.variables - self._heads.family(s))):
+            for atom, exponent in form.factors:
+                if exponent < 0 and isinstance(atom, Margin) and v in atom.variables:
+                    mean = (conditional([v], atom.variables - {v}) * form).summed([v])
+                    if v not in mean.vertices:
+                        yield (form := mean)
+                        break
 
     def _after_sum(self, s: VertexSet, larger: VertexSet) -> Iterator[Formula]:
         above = ancestors_within(self.graph, s, larger)
