@@ -167,6 +167,19 @@ def test_simulated_cases_have_the_covariances_of_the_sample_point(kind):
     assert np.abs((cases.cov().to_numpy() - sigma) / scale).max() < 0.03
 
 
+@pytest.mark.parametrize(
+    "edges",
+    [
+        {"directed": list(combinations(range(25), 2))},
+        {"undirected": list(combinations(range(12), 2))},
+        {"undirected": [(i, i + 1) for i in range(60)]},
+    ],
+)
+def test_a_parametrization_past_the_limit_is_refused(edges):
+    with pytest.raises(AlgstatError, match="too large to expand"):
+        GaussianModel(Graph(**edges)).parametrization()
+
+
 def test_models_are_values():
     model = GaussianModel("1 -> 2 -> 3 -> 4, 2 <-> 4")
     constraints = model.constraints()

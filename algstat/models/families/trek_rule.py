@@ -1,6 +1,7 @@
 """The covariances of linear structural equations, as functions of their parameters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from flint import fmpq_mpoly
@@ -24,6 +25,7 @@ def covariances(
     Each entry is a sum over treks: a path down to either end from an entry of Ω or of K⁻¹.
     Sullivant, Talaska and Draisma (2010), Trek separation for Gaussian graphical models.
     """
+    require_room("this parametrization", _estimated_terms(g), 0, len(ring))
     system: Sparse = {v: {v: ring.one.flint} for v in g.vertices}
     for (u, v), x in arrows.items():
         system[v][u] = -x.flint
@@ -49,6 +51,21 @@ def covariances(
             entry = sum(parts[1:], parts[0]) if parts else ring.zero
             images.append(entry / Polynomial(ring, loops) ** 2)
     return images
+
+
+def _estimated_terms(g: Graph) -> int:
+    """The treks that turn at a vertex, and Brègman's bound on the terms of each determinant."""
+    below = {v: g.descendants(v) for v in g.vertices}
+    paths: dict[str, int] = {}
+    for v in sorted(g.vertices, key=lambda v: len(below[v])):
+        paths[v] = (v not in g.latent) + sum(paths.get(child, 0) for child in g.children_of[v])
+
+    def permanent(off_diagonal: Iterable[int]) -> int:
+        return 2 ** round(sum(math.log2(math.factorial(k + 1)) / (k + 1) for k in off_diagonal))
+
+    loops = permanent(len(below[v].intersection(g.parents_of[v])) for v in g.vertices)
+    lines = (len(c) * permanent(len(g.neighbours_of[v]) for v in c) for c in line_components(g))
+    return (sum(count**2 for count in paths.values()) // 2 + sum(lines)) * loops
 
 
 def line_components(g: Graph) -> list[Sequence[str]]:
