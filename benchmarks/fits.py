@@ -29,19 +29,28 @@ GRAPHS = [
     "a -> c -> e -> g, b -> d -> f -> h, a <-> b <-> c <-> d <-> e <-> f",
 ]
 CASES = 20_000
+CAP = 40  # CPU seconds for one fit by ananke; past it, the ratio is a lower bound
 LONG_TABLES = [(10, 10**6), (30, 10**6), (50, 10**6), (10, 10**7), (30, 10**7)]
 
 # Each script starts after its imports, and prints one line of JSON for each answer.
 ANANKE = """
-import json, sys, time
+import json, signal, sys, time
 import pandas as pd
 from ananke.graphs import ADMG
 from ananke.models.binary_nested import BinaryNestedModel
+def expire(*_):
+    raise TimeoutError
+signal.signal(signal.SIGPROF, expire)
 for case in json.load(sys.stdin):
     data, start = pd.DataFrame(case["data"]), time.process_time()
     graph = ADMG(case["vertices"], *(list(map(tuple, case[k])) for k in ("arrows", "arcs")))
-    model = BinaryNestedModel(graph).fit(X=data)
-    print(json.dumps([time.process_time() - start, float(model.lld)]))
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[1]))
+    try:
+        loglik = float(BinaryNestedModel(graph).fit(X=data).lld)
+    except TimeoutError:
+        loglik = None
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    print(json.dumps([time.process_time() - start, loglik]))
 """
 READ_AND_CHECK = """
 import json, sys
@@ -74,7 +83,9 @@ def nested_fits():
     ]
     peers = [(None, None)] * len(cases)
     if python := os.environ.get("ANANKE_PYTHON"):
-        peers = _run(python, ANANKE, stdin=json.dumps(cases[:1] + cases))[1:]  # one to warm up
+        peers = _run(python, ANANKE, str(CAP), stdin=json.dumps(cases[:1] + cases))[
+            1:
+        ]  # one to warm up
     fit(DiscreteModel("a <-> b <-> c"), tables[0])
     header(
         "Binary nested fits, CPU seconds",
@@ -84,11 +95,13 @@ def nested_fits():
     for text, table, (seconds, loglik) in zip(GRAPHS, tables, peers, strict=True):
         run = timed(lambda text=text, table=table: fit(DiscreteModel(text), table))
         assert run.value.converged
-        ratio = gain = None
+        ratio, gain = None, None
         if seconds is not None:
-            ratio, gain = seconds / run.cpu, run.value.loglik - loglik
-            assert gain > -1e-6, f"ananke found a higher likelihood for {text}"
+            ratio, gain = seconds / run.cpu, "ananke unfinished"
             ratios.append(ratio)
+        if loglik is not None:
+            gain = run.value.loglik - loglik
+            assert gain > -1e-6, f"ananke found a higher likelihood for {text}"
         row(f"`{text}`", len(run.value.levels), run.cpu, seconds, ratio, gain)
     summary("Against ananke", ratios)
 

@@ -64,7 +64,8 @@ def _check(problem: Problem) -> Report:
     inequalities = model.inequalities()
     tested = [*dict.fromkeys(c for parts in planned.values() for c in parts), *inequalities]
 
-    rows, reduced = [], sum(parts != [c] for c, parts in planned.items())
+    rows: list[tuple] = []
+    reduced = sum(parts != [c] for c, parts in planned.items())
     for constraint, margin in _with_margins(tested, sample):
         checkpoint(f"constraint {len(rows) + 1} of {len(tested)}")
         outcome = _test(constraint, margin)

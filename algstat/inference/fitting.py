@@ -138,7 +138,7 @@ class Fit:
             notes.append("Each latent vertex has error variance 1, and its sign is a convention.")
         if unknown := int((~self.parameters["identified"]).sum()):
             notes.append(f"Not identified: {unknown} of {len(self.parameters)} parameters.")
-        if self._irregularities:
+        if self._irregularities and (self.df or self.deviance):
             nominal = "df is nominal, not adjusted for empty cells. " * bool(self.levels)
             notes.append(
                 f"The chi-square law may fail: {'; '.join(self._irregularities)}. {nominal}"
@@ -163,10 +163,9 @@ class Fit:
                 extreme += _deviance(estimate, sample) >= self.deviance - 1e-6
                 unfinished += not estimate.converged
             p = (extreme + 1) / (samples + 1)
+            error = math.sqrt((extreme + 1) * (samples - extreme + 1) / samples) / (samples + 2)
             notes = (f"{unfinished} of the fits did not converge.",) if unfinished else ()
-            return MonteCarloTest(
-                self.deviance, p, math.sqrt(p * (1 - p) / samples), samples, notes
-            )
+            return MonteCarloTest(self.deviance, p, error, samples, notes)
 
         return supervise("bootstrap", simulate)
 

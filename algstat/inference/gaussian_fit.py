@@ -17,7 +17,7 @@ from algstat.inference.samples import Covariance
 STARTS = 9, 30  # if the first ones agree, and if they do not
 SHAKES = 4.0, 0.5, 1.5  # standard deviations of the standardized coefficients at a start
 BARRIERS = 1e-1, 1e-3, 1e-5, 1e-7, 1e-9
-LARGEST_ERROR = 0.5  # of a standardized parameter at a regular point
+LARGEST_ERROR = 0.25  # of a standardized parameter at a regular point
 
 
 def _logdet(matrix: np.ndarray) -> float:
@@ -122,7 +122,7 @@ class _Likelihood:
             common += previous * _traces(unit[:, i] * weight, unit[:, j], inverse, inverse)
         if self.graph.latent or self.graph.bidirected or not self.graph.is_acyclic:
             # A ridge that fades with the gradient tames the directions that are not identified.
-            common += np.eye(len(i)) * (0.01 * min(n, np.linalg.norm(gradient)) + 1e-12 * n)
+            common += np.eye(len(i)) * (0.01 * min(n, float(np.linalg.norm(gradient))) + 1e-12 * n)
         return gradient, hessian + common, information + common
 
     def regressions(self) -> np.ndarray:
@@ -247,8 +247,9 @@ class GaussianEstimate(Estimate):
         if graph.latent and small.any():
             names = listing(graph.vertices[k] for k in likelihood.i[small])
             yield f"the estimate is near the boundary (the error variance of {names} is near 0)"
-        weakest = np.linalg.eigvalsh(information)[-dimension]
-        if rank < dimension or weakest < LARGEST_ERROR**-2 * STANDARD_ERRORS**2:
+        sizes = np.maximum(abs(self.point), 1)
+        weakest = np.linalg.eigvalsh(information * np.outer(sizes, sizes))[-dimension]
+        if rank < dimension or weakest < LARGEST_ERROR**-2:
             yield "the estimate is near a singular point (a direction is barely identified)"
 
     def resample(self, rng: np.random.Generator) -> Covariance:

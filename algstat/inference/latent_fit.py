@@ -153,13 +153,14 @@ class LatentEstimate(TableEstimate):
             for group in nx.connected_components(links)
         ]
         self.tables = [Conditional(scope, sample) for scope in scopes if scope[-1] not in links]
+        self.parts: list[Conditional | _Mixture] = [*self.tables, *self.mixtures]
         self.factors = [table.factor for table in self.tables]
         self.factors += [factor for mixture in self.mixtures for factor in mixture.factors()]
-        self.loglik = float(sum(part.loglik for part in (*self.tables, *self.mixtures)))
+        self.loglik = float(sum(part.loglik for part in self.parts))
         self.converged = all(mixture.converged for mixture in self.mixtures)
 
     def parameters(self) -> Iterator[Parameter]:
-        for part in (*self.tables, *self.mixtures):
+        for part in self.parts:
             yield from part.parameters()
 
     def conditionals(self) -> list[Factor]:

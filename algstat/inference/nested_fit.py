@@ -20,6 +20,17 @@ from algstat.inference.samples import Cases
 from algstat.models.moebius import District
 
 STARTS = 4, 24  # if the first ones agree, and if they do not
+LEAST_EFFECT = 1e-8  # a derivative below this is 0, but for the barrier
+SPARSE_ENTRIES = 200_000  # in larger Jacobians, few parameters bear on any one cell
+
+
+def _gram(matrix: np.ndarray) -> np.ndarray:
+    if matrix.size < SPARSE_ENTRIES:
+        return matrix.T @ matrix
+    from scipy.sparse import csr_array
+
+    sparse = csr_array(matrix)
+    return (sparse.T @ sparse).toarray()
 
 
 class _District:
@@ -57,7 +68,7 @@ class _District:
         products = self.kernel.products(point)
         q, weights = self.kernel.values(products), self.counts + previous
         scores = self.kernel.jacobian(point, products) / q[:, None]
-        information = scores.T * weights @ scores
+        information = _gram(scores * np.sqrt(weights)[:, None])
         hessian = information - self.kernel.hessian(point, products, weights / q)
         return (self.counts + barrier) @ scores, hessian, information
 
@@ -86,7 +97,8 @@ class _District:
         strata = self.counts.reshape(district.shape).sum(axis=members, keepdims=True)
         seen = np.broadcast_to(strata > 0, district.shape).ravel()
         jacobian = self.kernel.jacobian(self.point, self.kernel.products(self.point))[seen]
-        return zip(names, self.point, analyse(jacobian.T @ jacobian)[0], strict=True)
+        jacobian[abs(jacobian) < LEAST_EFFECT] = 0
+        return zip(names, self.point, analyse(_gram(jacobian))[0], strict=True)
 
 
 class NestedEstimate(TableEstimate):

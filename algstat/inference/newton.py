@@ -77,9 +77,10 @@ def climb(objective: Objective, point: np.ndarray, barriers: Iterable[float], n:
 
 def _newton_step(gradient: np.ndarray, hessian: np.ndarray, information: np.ndarray) -> np.ndarray:
     """Where the objective is not concave, each curvature is replaced by its absolute value."""
-    _, step, failed = dposv(hessian, gradient)
-    if not failed:
-        return step
+    for share in 0, 0.2:  # a little of the information often spares the eigenvalues
+        _, step, failed = dposv(hessian + share * information if share else hessian, gradient)
+        if not failed:
+            return step
     # The ridge lifts what rounding has left singular.
     metric = information + np.diag(1e-13 * len(step) * information.diagonal() + 1e-30)
     curvatures, directions = eigh(hessian, metric, check_finite=False)

@@ -46,7 +46,7 @@ def plot_check(report: pd.DataFrame, path: PathLike | None = None, level: float 
     raw, adjusted = (rows[name].to_numpy().clip(LEAST_SHOWN) for name in ("p_value", "p_adjusted"))
     colours = np.where(adjusted < level, "#c0392b", "#33618f")
 
-    figure = Figure(figsize=(8.5, 1.9 + 0.24 * heights.sum()), layout="constrained")
+    figure: Any = Figure(figsize=(8.5, 1.9 + 0.24 * heights.sum()), layout="constrained")
     axes = figure.subplots()
     axes.hlines(y, raw, adjusted, colors=colours, linewidth=1)
     axes.scatter(raw, y, facecolors="white", edgecolors=colours, zorder=2, label="p-value")

@@ -120,6 +120,13 @@ def test_marginal_independence_has_its_closed_form_even_with_zeros(n):
     assert ours.deviance == pytest.approx(closed.deviance, abs=1e-5)
 
 
+def test_a_probability_given_an_event_that_never_occurs_is_unidentified():
+    counts = np.array([[[74, 34], [11514, 2385]], [[0, 12], [0, 9663]]])  # X, Y, Z; vitamin A
+    result = fit(DiscreteModel("Z -> X -> Y, X <-> Y"), counts)
+    assert result.fitted == pytest.approx(counts, abs=1e-4)
+    assert list(result.parameters.query("not identified").index) == ["q(Y=0 | X=1, Z=0)"]
+
+
 def test_the_ordinary_model_has_no_verma_constraint():
     result = fit(
         DiscreteModel("X -> E -> M -> Y, E <-> Y", markov="ordinary"),

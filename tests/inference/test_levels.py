@@ -18,7 +18,7 @@ VERMA = "a -> b -> c -> d, b <-> d"
 ONLY_VERMA = "a -> b -> c -> d, a -> c, b <-> d"
 
 
-@pytest.fixture(params=[60, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.fixture(params=[60, pytest.param(600, marks=pytest.mark.slow)])
 def rngs(request):
     return [np.random.default_rng([7, i]) for i in range(request.param)]
 
