@@ -73,12 +73,13 @@ def supervise(
     timeout: float | None = None,
     memory: int | None = None,
     found: Callable[[], Any] | None = None,
+    head_start: float = POLL_SECONDS,
 ) -> T:
     """The answer of the first of `routes` to finish; the others are stopped.
 
-    Each route has a short head start on the next, so that an easy job runs just the first.
-    An error is raised only if every route fails. Past `timeout` seconds or `memory` bytes, the
-    error carries `found()`, or that of a job that it started.
+    Each route has `head_start` seconds on the next, so that an easy job runs just the first.
+    An error is raised only if every route fails. On Ctrl-C, or past `timeout` seconds or `memory`
+    bytes, the error carries `found()`, or that of a job that it started.
     Jobs nest: stopping one stops those that it started.
     """
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
@@ -96,9 +97,12 @@ def supervise(
         if outer and len(routes) == 1 and timeout is None and memory is None:
             return routes[0]()
         with _started(routes, job) as (outcomes, start_next), ExitStack() as stack:
-            start, failures, show = time.monotonic(), [], None
+            start, launched, show = time.monotonic(), 0, None
+            failures: list[BaseException] = []
             while len(failures) < len(routes):
-                start_next()
+                if failures or time.monotonic() - start >= head_start * launched:
+                    start_next()
+                    launched += 1
                 try:
                     succeeded, value = outcomes.get(timeout=min(POLL_SECONDS, timeout or math.inf))
                 except queue.Empty:
@@ -113,8 +117,8 @@ def supervise(
                         return value
                     failures.append(value)
             raise failures[0]
-    except UnfinishedError as error:
-        error.generators = salvage()
+    except (UnfinishedError, KeyboardInterrupt) as error:
+        vars(error).update(generators=salvage())
         raise
     except MemoryError:
         exhausted = MemoryLimitError(f"{label} ran out of memory")

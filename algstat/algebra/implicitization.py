@@ -16,8 +16,8 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.modular import lift, primes, reconstruct, unpack
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.stages import Stage
-from algstat.algebra.varieties import Answer, Report, Variety
-from algstat.errors import AlgstatError, TimeLimitError
+from algstat.algebra.varieties import Answer, Certifier, Report, Variety
+from algstat.errors import AlgstatError
 from algstat.groebner.interpolation import interpolate
 from algstat.groebner.operations import canonical_generators
 from algstat.groebner.polys import Polys
@@ -83,7 +83,7 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
         routes = variety.routes(interpolation, p, report)
         if max_degree is not None:
             routes = [interpolation, *(route for route in routes if route is not interpolation)][:2]
-        answer = supervise("vanishing ideal", *routes)
+        answer = supervise("vanishing ideal", *routes, head_start=variety.head_start)
         generators = answer.generators
         if max_degree is not None:
             generators = generators.take(generators.leads.sum(axis=1) <= max_degree)
@@ -107,23 +107,20 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
 def _by_interpolation(variety: Variety, max_degree: int | None, p: int, report: Report) -> Answer:
     """Interpolate degree by degree, until the certificate says that nothing is missing."""
     rng = np.random.default_rng(p)
-    generators, settled = Polys.empty(variety.grading.shape[1]), False
+    generators = Polys.empty(variety.grading.shape[1])
+    certify = Certifier(partial(variety.certify, p=p))
     degrees = interpolate(partial(variety.inner_points, rng=rng, p=p), variety.grading, p)
     for degree in count(1) if max_degree is None else range(1, max_degree + 1):
         start = time.monotonic()
         new = next(degrees)
         if new.size:
-            generators, settled = Polys.join([generators, new]), False
+            generators = Polys.join([generators, new])
             report(generators.size, partial(Polys.nonzero, generators))
         patience = _GROWTH * (time.monotonic() - start)
         # While degrees are cheap and still bring generators, a certificate is likely to fail.
-        if not settled and degree > 1 and (patience > _LEAST_PATIENCE or not new.size):
-            with suppress(TimeLimitError):
-                certify = partial(variety.certify, generators, p)
-                answer = supervise("certificate", certify, timeout=max(patience, _LEAST_PATIENCE))
-                if answer is not None:
-                    return answer
-                settled = True
+        ripe = degree > 1 and (patience > _LEAST_PATIENCE or not new.size)
+        if ripe and (answer := certify(generators, max(patience, _LEAST_PATIENCE))):
+            return answer
     return Answer(generators)
 
 

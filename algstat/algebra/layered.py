@@ -1,53 +1,121 @@
 """Varieties that are built layer by layer."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
 import numpy as np
 
+from algstat.algebra.modular import pack
+from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
-from algstat.algebra.varieties import Answer, Report, Route, Variety
-from algstat.groebner import towers
-from algstat.groebner.polys import Polys
-from algstat.groebner.towers import Shear, Steps
+from algstat.algebra.varieties import Answer, Certifier, Report, Route, Variety
+from algstat.groebner import hilbert, towers
+from algstat.groebner.certificate import certify_saturated
+from algstat.groebner.f4 import Basis
+from algstat.groebner.polys import Polys, grevlex
+from algstat.groebner.towers import Extension, Layer, Shear, Steps
+
+_SLOW = 0.03  # seconds
+_SECTION_SECONDS = 1e-5  # times the square of the degree below: about what a certificate takes
 
 
 class Tower(Variety):
     """The variety that `steps` build in the coordinates of `ring`.
 
-    The inner coordinates stand in the given `order`, and leave out the shears at the end.
+    `orders` are orders of the variables to race; the inner coordinates stand in the first, and
+    leave out the shears at the end. `denominator(k)`, if given, is a maximal minor of the older
+    coordinates in step k that is not zero on the variety: with it a layer can stop early.
     """
 
-    def __init__(self, ring: Ring, steps: Steps, order: Sequence[int]) -> None:
-        self.ring, self.seed = ring, steps
-        self._position = np.argsort(order)
-        last = max(
-            (k + 1 for k, step in enumerate(steps) if not isinstance(step, Shear)), default=0
-        )
-        self._inner, self._closing = towers.renumbered(steps[:last], self._position), steps[last:]
+    head_start = 0.3
+
+    def __init__(
+        self,
+        ring: Ring,
+        steps: Steps,
+        orders: Sequence[np.ndarray],
+        denominator: Callable[[int], Polynomial] | None = None,
+    ) -> None:
+        self.ring, self.seed, self._denominator = ring, steps, denominator
+        self._orders = orders
+        last = max((k + 1 for k, step in enumerate(steps) if isinstance(step, Layer)), default=0)
+        self._steps, self._closing = steps[:last], steps[last:]
 
     @cached_property
     def grading(self) -> np.ndarray:
-        return towers.grading(self._inner, len(self.ring))
+        return towers.grading(self._steps, len(self.ring))[:, self._orders[0]]
 
     def inner_points(self, count: int, rng: np.random.Generator, p: int) -> np.ndarray:
-        return towers.sample(self._inner, len(self.ring), count, rng, p)
+        return towers.sample(self._steps, len(self.ring), count, rng, p)[self._orders[0]]
 
     def points(self, count: int, rng: np.random.Generator, p: int) -> np.ndarray:
         return towers.sample(self.seed, len(self.ring), count, rng, p)
 
     def outer(self, polys: Polys, p: int) -> Polys:
-        return towers.sheared(polys.over(polys.monomials[:, self._position]), self._closing, p)
+        polys = polys.over(polys.monomials[:, np.argsort(self._orders[0])])
+        return towers.sheared(polys, self._closing, p)
 
     def routes(self, interpolation: Route, p: int, report: Report) -> list[Route]:
-        return [partial(self._by_layers, p, report)]
+        return [partial(self._by_layers, order, p, report) for order in self._orders]
 
     def certify(self, generators: Polys, p: int) -> Answer | None:
-        return None
+        return None  # interpolation serves a tower only up to a given degree
 
-    def _by_layers(self, p: int, report: Report) -> Answer:
-        answer = Answer(Polys.empty(len(self.ring)))
-        for k, found in enumerate(towers.ideals(self._inner, len(self.ring), p)):
-            answer = Answer(*found)
-            report(found[0].size, partial(towers.sheared, found[0], self._inner[k + 1 :], p))
-        return answer
+    def _by_layers(self, order: np.ndarray, p: int, report: Report) -> Answer:
+        n, position = len(self.ring), np.argsort(order)
+        steps = towers.renumbered(self._steps, position)
+
+        def inner(polys: Polys, later: Steps = ()) -> Polys:
+            polys = towers.sheared(polys, later, p)
+            return polys.over(polys.monomials[:, position[self._orders[0]]])
+
+        generators, leads = Polys.empty(n), None
+        basis: Polys | None = generators
+        for k, step in enumerate(steps):
+            if isinstance(step, Shear):
+                generators, basis = towers.sheared(generators, (step,), p), None
+                continue
+            if basis is None:
+                basis = Basis(generators, grevlex(n), p).complete().elements()
+            extension = Extension(generators, basis, step, p)
+            certify = Certifier(partial(self._certify_layer, k, order, p))
+            for answer in _progress(extension, basis.leads, certify if self._denominator else None):
+                generators, leads = answer
+                report(generators.size, partial(inner, generators, steps[k + 1 :]))
+            basis = extension.basis() if extension.elimination.next_degree is None else None
+        return Answer(inner(generators), leads)
+
+    def _certify_layer(self, k: int, order: np.ndarray, p: int, generators: Polys) -> Answer | None:
+        assert self._denominator is not None
+        f = pack([self._denominator(k)], self.ring).modulo(p)
+        layers = [step for step in self._steps[: k + 1] if isinstance(step, Layer)]
+        codimension = sum(len(layer.coordinates) - layer.parameters for layer in layers)
+        leads = certify_saturated(generators, [f.over(f.monomials[:, order])], codimension, p)
+        return None if leads is None else Answer(generators, leads)
+
+
+def _progress(
+    extension: Extension, below: np.ndarray, certify: Certifier | None
+) -> Iterator[Answer]:
+    """The generators after each slow degree of an elimination, and at last all of them."""
+    start, patience, elimination = time.monotonic(), None, extension.elimination
+    while (degree := elimination.next_degree) is not None:
+        before = extension.size
+        elimination.complete(degree)
+        if (elapsed := time.monotonic() - start) < _SLOW:
+            continue
+        generators = extension.generators()
+        yield Answer(generators)
+        if certify and degree >= extension.minors_degree and extension.size == before:
+            patience = patience or _SECTION_SECONDS * _degree(below) ** 2
+            if elapsed > patience:
+                if answer := certify(generators, elapsed):
+                    yield answer
+                    return
+                patience = 1.5 * (time.monotonic() - start)
+    yield Answer(extension.generators(), extension.leads())
+
+
+def _degree(leads: np.ndarray) -> int:
+    return hilbert.codimension_and_degree(hilbert.numerator(leads, grevlex(leads.shape[1])[0]))[1]

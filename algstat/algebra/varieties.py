@@ -5,6 +5,7 @@ All of it works modulo a prime, on a homogeneous ideal in inner coordinates chos
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ from flint import fmpz_poly
 
 from algstat.algebra.modular import agreed, primes
 from algstat.algebra.ring import Ring
+from algstat.errors import TimeLimitError
 from algstat.groebner import hilbert
 from algstat.groebner.f4 import Basis
 from algstat.groebner.interpolation import evaluate
 from algstat.groebner.polys import Polys, grevlex
+from algstat.jobs import POLL_SECONDS, supervise
 
 _TEST_POINTS = 8
 
@@ -31,9 +34,27 @@ Route = Callable[[], Answer]
 Report = Callable[[int, Callable[[], Polys]], None]  # how many generators so far, and which
 
 
+class Certifier:
+    """Tries a certificate for a limited time, and never again on generators that have failed it."""
+
+    def __init__(self, certify: Callable[[Polys], Answer | None]) -> None:
+        self._certify, self._refuted = certify, -1
+
+    def __call__(self, generators: Polys, seconds: float) -> Answer | None:
+        answer = None
+        if generators.size > self._refuted:
+            with suppress(TimeLimitError):
+                answer = supervise(
+                    "certificate", lambda: self._certify(generators), timeout=seconds
+                )
+                self._refuted = generators.size
+        return answer
+
+
 class Variety(ABC):
     ring: Ring
     seed: tuple
+    head_start = POLL_SECONDS  # of each route on the next
     answer: tuple[Answer, int]  # the driver leaves it here, with its prime
 
     @property

@@ -3,6 +3,8 @@
 An order is a matrix of weights, compared row by row; ties are broken reverse lexicographically.
 """
 
+import time
+
 import numpy as np
 
 from algstat.errors import TooLargeError
@@ -11,8 +13,6 @@ from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, Reducers, Rows
 from algstat.groebner.monomials import critical_pairs, index_of, minimal, pair_reducers
 from algstat.groebner.polys import MAX_DEGREE, Polys, block_starts, finest_grading, multidegree_tags
 from algstat.jobs import checkpoint
-
-_FEW_PAIRS = 40  # fewer are reduced sooner than a guide is consulted
 
 
 class Store:
@@ -120,6 +120,7 @@ class Basis:
         self.store, self.weights, self.saturating = Store(order, p, tags), order[0], saturating
         self._guide = None if target is None else Guide(target, self.weights, tags)
         self._eliminating = eliminating
+        self._seconds = 0.0  # spent on pairs: what a guide may cost
         self._pairs = np.empty((0, 3), np.int64)  # two positions in the store, and the degree
         self._waiting = np.empty((0, 3), np.int64)  # position, number among generators, degree
         self._generators = 0
@@ -167,12 +168,13 @@ class Basis:
         halves = (reducers >= 0)[:, None] & (pairs != store.reducers[reducers][:, None])
         for phase in (False, True):
             pair, side = np.nonzero(halves & (outer == phase)[:, None])
-            if self._guide and len(pair) and (self._guide.in_use or len(pair) > _FEW_PAIRS):
-                wanted = self._guide.wanted(store.leads, lcms[pair])
+            if self._guide and len(pair):
+                wanted = self._guide.wanted(store.leads, lcms[pair], self._seconds)
                 pair, side = pair[wanted], side[wanted]
             if len(pair):
-                positions = pairs[pair, side]
+                positions, start = pairs[pair, side], time.thread_time()
                 new, _ = store.reduce(positions, SPAN, lcms[pair] - store.leads_of(positions))
+                self._seconds += time.thread_time() - start
                 self._update(new, is_minimal=phase)
         due = self._waiting[:, 2] == degree
         # A division may have left pairs of this degree or less, which go before the generators.

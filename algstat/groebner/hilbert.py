@@ -12,6 +12,8 @@ from algstat.jobs import checkpoint
 
 _T = fmpz_poly([0, 1])
 _VISITS = 300  # for each generator; past that, splitting the ideal pays
+_MOST_TERMS = 2**17
+_SECONDS_A_TERM = 5e-6
 _CLASSES = 256  # a guide tells this many classes of multidegrees apart
 
 
@@ -29,7 +31,7 @@ def numerator(monomials: np.ndarray, weights: np.ndarray) -> fmpz_poly:
             return 1 - _T ** int(members[0] @ weights)
         if (key := members.tobytes()) not in known:
             checkpoint("Hilbert series")
-            if len(terms := _terms(members, 0, weights, _VISITS * len(members))):
+            if len(terms := _terms(members, 0, weights, min(_VISITS * len(members), _MOST_TERMS))):
                 known[key] = _summed(terms)
             else:
                 pivot = _pivot(members)
@@ -58,36 +60,35 @@ class Guide:
 
     def __init__(self, target: np.ndarray, weights: np.ndarray, tags: np.ndarray) -> None:
         self._codes = (weights.astype(np.int64) << 32) + tags % _CLASSES
-        self._gap: np.ndarray | None = np.zeros((1, _CLASSES), np.int32)
-        self._target, self._seen = target, 0
+        self._gap = np.zeros((1, _CLASSES), np.int32)
+        self._target: np.ndarray | None = target
+        self._seen, self._too_few = 0, len(target)
 
-    @property
-    def in_use(self) -> bool:
-        return self._seen > 0
-
-    def wanted(self, leads: np.ndarray, monomials: np.ndarray) -> np.ndarray:
+    def wanted(self, leads: np.ndarray, monomials: np.ndarray, seconds: float) -> np.ndarray:
         """Which `monomials` may have the multidegree of a missing element.
 
-        `leads` only grow from call to call, and are complete below the monomials' degree.
+        `leads` only grow from call to call, and are complete below the monomials' degree. If the
+        series would take more than about `seconds`, the answer is all of them.
         """
-        if not self._seen:
-            self._add(self._target, 0, -1)
-        if len(leads) > self._seen:
-            self._add(leads, self._seen, 1)
-            self._seen = len(leads)
-        if self._gap is None:
-            return np.ones(len(monomials), bool)
-        codes = monomials @ self._codes
-        return self._gap[np.minimum(codes >> 32, len(self._gap) - 1), codes % _CLASSES] != 0
+        visits = int(seconds / _SECONDS_A_TERM)
+        if visits > 2 * self._too_few:
+            if self._target is not None and self._add(self._target, 0, -1, visits):
+                self._target = None
+            if self._target is None and self._add(leads, self._seen, 1, visits):
+                self._seen, codes = len(leads), monomials @ self._codes
+                return self._gap[np.minimum(codes >> 32, len(self._gap) - 1), codes % _CLASSES] != 0
+            self._too_few = visits
+        return np.ones(len(monomials), bool)
 
-    def _add(self, members: np.ndarray, first: int, sign: int) -> None:
-        terms = _terms(members, first, self._codes, _VISITS * len(members))
-        if self._gap is None or not len(terms):
-            self._gap = None
-            return
-        more = int((terms[:, 1:] >> 32).sum(axis=1).max()) + 2 - len(self._gap)
-        self._gap = np.concatenate((self._gap, np.zeros((max(more, 0), _CLASSES), np.int32)))
-        _accumulate(terms, sign, self._gap, np.empty_like(self._gap))
+    def _add(self, members: np.ndarray, first: int, sign: int, visits: int) -> bool:
+        if 0 < first == len(members):
+            return True
+        terms = _terms(members, first, self._codes, min(visits, _MOST_TERMS))
+        if len(terms):
+            more = int((terms[:, 1:] >> 32).sum(axis=1).max()) + 2 - len(self._gap)
+            self._gap = np.concatenate((self._gap, np.zeros((max(more, 0), _CLASSES), np.int32)))
+            _accumulate(terms, sign, self._gap, np.empty_like(self._gap))
+        return len(terms) > 0
 
 
 def _summed(terms: np.ndarray) -> fmpz_poly:

@@ -67,6 +67,7 @@ class _Workspace:
 
     def __init__(self) -> None:
         self.sizes = [2**14, 2**19, 2**18, 2**18]
+        self._last: tuple = (None, ())
         self.buffers: dict[str, np.ndarray] = {}
 
     def array(self, name: str, dtype: type, *shape: int) -> np.ndarray:
@@ -81,6 +82,12 @@ class _Workspace:
         return starts, columns, values
 
     def arguments(self, rows: int, n: int) -> tuple:
+        key = (rows // 4096 + 1) * 4096, n, *self.sizes
+        if key != self._last[0]:
+            self._last = key, self._views(*key[:2])
+        return self._last[1]
+
+    def _views(self, rows: int, n: int) -> tuple:
         width, entries, echelon, output = self.sizes
         columns = _Columns(
             self.array("table", np.uint32, 4 * width),

@@ -4,7 +4,6 @@ Each layer is linear in a few new parameters, so its ring is a Rees algebra over
 Eliminating those few parameters never leaves the prime ideals, and so needs no saturation.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from algstat.groebner.operations import substitute
 from algstat.groebner.polys import (
     Polys,
     finest_grading,
-    grevlex,
     multidegree_tags,
     orthogonal_weights,
 )
@@ -25,6 +23,10 @@ class Layer(NamedTuple):
 
     coordinates: np.ndarray
     terms: np.ndarray  # one row (coordinate, parameter, older coordinate) for each product
+
+    @property
+    def parameters(self) -> int:
+        return int(self.terms[:, 1].max(initial=-1)) + 1
 
 
 class Shear(NamedTuple):
@@ -46,7 +48,7 @@ def sample(
             np.subtract.at(points, step.pairs[:, 0], points[step.pairs[:, 1]])
         else:
             new, parameter, old = step.terms.T
-            values = rng.integers(p, size=(parameter.max(initial=-1) + 1, count))
+            values = rng.integers(p, size=(step.parameters, count))
             points[step.coordinates] = 0
             np.add.at(points, new, values[parameter] * points[old] % p)
         points %= p
@@ -94,41 +96,53 @@ def sheared(polys: Polys, steps: Steps, p: int) -> Polys:
     return polys
 
 
-def ideals(steps: Steps, variables: int, p: int) -> Iterator[tuple[Polys, np.ndarray]]:
-    """After each step: minimal generators, and monomials with the same Hilbert series."""
-    generators = Polys.empty(variables)
-    basis, leads = generators, generators.leads
-    for previous, step in zip((None, *steps), steps, strict=False):
-        if isinstance(step, Shear):
-            generators = sheared(generators, (step,), p)
-        else:
-            if isinstance(previous, Shear) and generators.size:
-                basis = Basis(generators, grevlex(variables), p).complete().elements()
-            new, basis = _extended(generators, basis, step, p)
-            generators, leads = Polys.join([generators, new]), basis.leads
-        yield generators, leads
-
-
-def _extended(generators: Polys, basis: Polys, layer: Layer, p: int) -> tuple[Polys, Polys]:
-    """The minimal generators that a layer adds, and the grevlex basis of the whole ideal."""
-    n, k = basis.variables, int(layer.terms[:, 1].max(initial=-1)) + 1
-    unit = np.eye(k + n, dtype=np.int16)
+def graph_of(layer: Layer, variables: int, p: int) -> Polys:
+    """Each new coordinate less its sum, in a ring that has the parameters first."""
+    k = layer.parameters
+    unit = np.eye(k + variables, dtype=np.int16)
     new, parameter, old = layer.terms[np.argsort(layer.terms[:, 0], kind="stable")].T
-    coordinates = unit[k + np.sort(layer.coordinates)]
-    lengths = np.bincount(new, minlength=n)[np.sort(layer.coordinates)]
+    coordinates = np.sort(layer.coordinates)
+    lengths = np.bincount(new, minlength=variables)[coordinates]
     sums = Polys.of(unit[parameter] + unit[k + old], lengths, np.full(len(new), p - 1, np.uint32))
-    graph, known = sums.led_by(coordinates), basis.padded(k, 0)
-    parameters = (np.arange(k + n) < k).astype(np.int64)
-    elimination = Basis(
-        graph,
-        np.vstack((1 + coordinates.sum(axis=0), parameters)),
-        p,
-        tags=multidegree_tags(finest_grading(Polys.join([generators.padded(k, 0), graph]))),
-        known=known,
-        target=np.vstack((coordinates, known.leads)),
-        eliminating=parameters,
-    ).complete()
-    added = Polys.join(elimination.minimal)
-    store = elimination.store
-    whole = store.polys.take(store.reducers[store.leads @ parameters == 0])
-    return added.over(added.monomials[:, k:]), whole.over(whole.monomials[:, k:])
+    return sums.led_by(unit[k + coordinates])
+
+
+class Extension:
+    """The elimination of a layer's parameters, from the generators and grevlex basis below it."""
+
+    def __init__(self, generators: Polys, basis: Polys, layer: Layer, p: int) -> None:
+        k = self._k = layer.parameters
+        graph, known = graph_of(layer, basis.variables, p), basis.padded(k, 0)
+        self._below = generators
+        self._parameters = (np.arange(graph.variables) < k).astype(np.int64)
+        self.elimination = Basis(
+            graph,
+            np.vstack((1 + graph.leads.sum(axis=0), self._parameters)),
+            p,
+            tags=multidegree_tags(finest_grading(Polys.join([generators.padded(k, 0), graph]))),
+            known=known,
+            target=np.vstack((graph.leads, known.leads)),
+            eliminating=self._parameters,
+        )
+        # The minors that say that the parameters exist have this weight.
+        self.minors_degree = k + 2
+
+    @property
+    def size(self) -> int:
+        """How many minimal generators the layer has added so far."""
+        return sum(part.size for part in self.elimination.minimal)
+
+    def generators(self) -> Polys:
+        """The minimal generators so far."""
+        added = Polys.join(self.elimination.minimal)
+        return Polys.join([self._below, added.over(added.monomials[:, self._k :])])
+
+    def leads(self) -> np.ndarray:
+        leads = self.elimination.leads
+        return leads[leads @ self._parameters == 0, self._k :]
+
+    def basis(self) -> Polys:
+        """The grevlex basis, once the elimination is complete."""
+        store = self.elimination.store
+        whole = store.polys.take(store.reducers[store.leads @ self._parameters == 0])
+        return whole.over(whole.monomials[:, self._k :])

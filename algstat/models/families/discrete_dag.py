@@ -63,4 +63,4 @@ class DiscreteDagFamily(NetworkFamily):
                 parameters = np.arange(math.prod(shape)).reshape(shape)
                 terms = np.stack(np.broadcast_arrays(new, parameters, old), axis=-1)
                 steps.append(Layer(new.ravel(), terms.reshape(-1, 3)))
-        return Tower(ring, (*steps, *map(unsummed, summed)), cells.T.ravel())
+        return Tower(ring, (*steps, *map(unsummed, summed)), [cells.T.ravel()])

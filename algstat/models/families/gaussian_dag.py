@@ -7,9 +7,7 @@ import numpy as np
 
 from algstat.algebra.stages import Stage
 from algstat.ideals.rings import CovarianceRing
-from algstat.models.constraints import Constraints, Independence
 from algstat.models.families.gaussian import GaussianFamily
-from algstat.models.independences import independences
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
@@ -18,10 +16,6 @@ if TYPE_CHECKING:
 
 class GaussianDagFamily(GaussianFamily):
     """The model of a DAG: each vertex is a regression on its parents."""
-
-    def constraints(self) -> Constraints:
-        statements = independences(self.graph)
-        return Constraints((Independence(s, self.space) for s in statements), complete=True)
 
     def stages(self) -> list[Stage]:
         order, parents, ring = self.graph.topological_order(), self.graph.parents_of, self.ring
@@ -48,16 +42,21 @@ class GaussianDagFamily(GaussianFamily):
         index = np.zeros((len(order),) * 2, np.int64)
         index[np.triu_indices(len(order))] = range(len(ring))
         index = np.maximum(index, index.T)
-        layers = []
+        layers, regressors = [], []
         for k, v in enumerate(order):
             parents = [g.position[w] for w in g.parents_of[g.vertices[v]]]
             if len(parents) < k:
                 terms = [
                     (index[u, v], j, index[u, w]) for u in order[:k] for j, w in enumerate(parents)
                 ]
+                regressors.append(parents)
                 layers.append(Layer(index[order[:k], v], np.array(terms, np.int64).reshape(-1, 3)))
-        columns = [index[u, v] for k, v in enumerate(order) for u in order[: k + 1]]
-        return Tower(ring, tuple(layers), columns)
+        # Column by column is best; whether down or up varies from graph to graph.
+        columns = [index[order[: k + 1], v] for k, v in enumerate(order)]
+        orders = [np.concatenate([column[::way] for column in columns]) for way in (1, -1)]
+        return Tower(
+            ring, tuple(layers), orders, lambda k: ring.minor(regressors[k], regressors[k])
+        )
 
 
 def regression_stage(
