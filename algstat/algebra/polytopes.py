@@ -9,9 +9,10 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 
 from algstat.algebra.linear_programs import independent_columns, minimize
+from algstat.algebra.rationals import fraction
 from algstat.errors import TooLargeError
 from algstat.jobs import checkpoint
 
@@ -152,9 +153,8 @@ def _dual_rays(cone: np.ndarray) -> list[list[int]]:
     cone = cone[:, np.lexsort(cone)].astype(object)  # a sweep keeps the hulls on the way small
     rank, count = cone.shape
     first = independent_columns(cone)
-    inverse, denominator = fmpz_mat(cone[:, first].tolist()).inv().numer_denom()
-    rays = np.array([[int(x * denominator) for x in row] for row in inverse.tolist()], object)
-    rays //= np.gcd.reduce(abs(rays), axis=1)[:, None]
+    inverse = fmpq_mat(cone[:, first].tolist()).inv()
+    rays = np.array([_primitive(list(map(fraction, row))) for row in inverse.tolist()], object)
     tight = np.zeros((rank, count), np.float32)  # counts up to MAX_FACET_POINTS are exact
     tight[:, first] = 1 - np.eye(rank)
     for j in sorted(set(range(count)) - set(first)):

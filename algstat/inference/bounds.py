@@ -14,7 +14,7 @@ from algstat.algebra.linear_programs import independent_columns, minimize
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.districts import district_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.names import listing, require_disjoint, vertex_name
+from algstat.graphs.names import listing, require_disjoint, vertex_name, vertex_names
 from algstat.jobs import checkpoint, supervise
 from algstat.models.cells import is_rounded, law, require_vertices
 from algstat.models.discrete import DiscreteModel
@@ -121,13 +121,13 @@ def _read(g: Graph | DiscreteModel | str, data: Any) -> _Data:
 def _assignment(given: Any, levels: Levels, role: str, bare: int = 1) -> Assignment:
     sizes = {v: len(known) for v, known in levels.items()}
     if not isinstance(given, Mapping):
-        require_vertices([v := vertex_name(given)], sizes)
-        if sizes[v] != 2:
+        require_vertices(names := vertex_names(given), sizes)
+        if wide := [v for v in names if sizes[v] != 2]:
             raise AlgstatError(
-                f"{v} has {sizes[v]} levels, so `{role}` must choose one, as in "
-                f"{ {v: levels[v][0]} }"
+                f"{wide[0]} has {sizes[wide[0]]} levels, so `{role}` must choose one, as in "
+                f"{ {wide[0]: levels[wide[0]][0]} }"
             )
-        return {v: bare}
+        given = {v: levels[v][bare] for v in names}
     chosen = {vertex_name(v): level for v, level in given.items()}
     require_vertices(chosen, sizes)
     if not chosen:
@@ -181,12 +181,11 @@ class _Problem:
 
         Also a vertex, if any, whose law is needed where the data never show its parents' states.
         """
-        state = dict(zip(g.vertices, np.indices(table.shape, sparse=True), strict=True))
 
         def indicator(states: Assignment) -> np.ndarray:
-            return math.prod(
-                ((state[v] == x) * 1 for v, x in states.items()), start=np.ones_like(table)
-            )
+            inside = np.zeros_like(table)
+            inside[tuple(states.get(v, slice(None)) for v in g.vertices)] = 1
+            return inside
 
         signs = sum(sign * indicator(arm) for sign, arm in zip((1, -1), self.arms, strict=False))
         weights, order = indicator(self.event) * signs, g.topological_order()
@@ -202,7 +201,7 @@ class _Problem:
             empty = joint.sum(g.position[v], keepdims=True) == 0
             if v in causes and (weights * empty).any():
                 return weights, v
-            joint = np.where(empty, Fraction(1), joint)
+            joint = joint + empty  # any law will do where it has no weight
             weights = weights * joint / joint.sum(g.position[v], keepdims=True)
         return weights, None
 
@@ -211,9 +210,10 @@ class _Problem:
     ) -> tuple[Fraction, Fraction]:
         conditional = polytope.conditional
         if witness := polytope.witness(table.astype(float) if self.data.rounded else table):
+            advice = "; that is an equation, which a sample misses: pass fit(model, data).fitted"
             raise AlgstatError(
                 f"no law of this graph gives these frequencies: they violate {witness} "
-                f"by {float(-witness.slack(table)):.3g}"
+                f"by {float(-witness.slack(table)):.3g}{advice * polytope.is_equation(witness)}"
             )
         shares = conditional.prefixes(conditional.space.margin(weights, conditional.vertices))[-1]
         scale = math.lcm(*(x.denominator for x in shares.flat))
@@ -227,7 +227,7 @@ class _Problem:
         rows = independent_columns(laws.T)
         ends = []
         for sign in 1, -1:
-            best = minimize([Fraction(sign * c, scale) for c in cost], laws[rows], target[rows])
+            best = minimize([Fraction(sign * c, scale) for c in cost], laws[rows], [*target[rows]])
             if best is None:
                 raise AlgstatError(
                     "rounding puts these probabilities just outside the model: give them as "

@@ -20,12 +20,20 @@ if TYPE_CHECKING:
 
 __all__ = ["BinomialConstraint", "NoInteraction"]
 
+MAX_EXPONENT = 10**5  # of a number that is raised to it exactly
+
 Move = Iterable[tuple[int, int]]  # cells, each with its non-zero exponent
+
+
+def require_exponent(exponent: int) -> None:
+    if exponent > MAX_EXPONENT:
+        raise TooLargeError(f"the exponent {exponent:,} passes the limit of {MAX_EXPONENT:,}")
 
 
 def binomial(move: Move, cells: Any) -> Any:
     """p^(u+) - p^(u-) for the move u, where `cells` holds numbers or polynomials."""
     move = list(move)
+    require_exponent(max(abs(e) for _, e in move))
     added = math.prod(cells[j] ** e for j, e in move if e > 0)
     return added - math.prod(cells[j] ** -e for j, e in move if e < 0)
 

@@ -43,7 +43,7 @@ def peel(
     Returns each set removed with the rest of its facet, and the facets that are left. The complex
     is decomposable if no vertex is left.
     """
-    steps = []
+    steps: list[tuple[Face, Face]] = []
     position = {v: i for i, v in enumerate(vertices)}
     while True:
         owners: dict[str, list[Face]] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph, require_graph
@@ -167,8 +168,8 @@ def _grown(g: Graph, inequality: DeletionInequality, linked: Graph) -> DeletionI
         for v in g.ordered(linked.neighbours(getattr(inequality, other))):
             if v not in inequality.a + inequality.b + inequality.deleted:
                 given = tuple(u for u in inequality.given if u != v)
-                members = g.ordered([v, *getattr(inequality, side)])
-                larger = replace(inequality, given=given, **{side: members})
+                wider: dict[str, Any] = {side: g.ordered([v, *getattr(inequality, side)])}
+                larger = replace(inequality, given=given, **wider)
                 if larger.count <= GROWTH_LIMIT and _is_valid(g, larger):
                     inequality = larger
     return inequality

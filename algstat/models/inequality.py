@@ -119,7 +119,7 @@ class LinearInequality(Inequality):
         """A probability whose condition never occurs takes the value that favours the bound."""
         q = self.conditional.probabilities(values)
         terms = (min(c, 0) if q[cell] is None else c * q[cell] for cell, c in self.terms)
-        return self.bound - sum(terms, Fraction(0))
+        return Fraction(self.bound - sum(terms))
 
     def _forms(self, margin: np.ndarray) -> Iterable[Any]:
         return [self.cleared(self.conditional.prefixes(margin))]

@@ -110,6 +110,11 @@ class ResponsePolytope:
         violated = supervise("membership", lambda: hull.separate(q[defined].tolist(), tolerance))
         return None if violated is None else self._inequality(hull, violated, defined)
 
+    def is_equation(self, inequality: LinearInequality) -> bool:
+        """Whether a witness holds with equality on the whole polytope."""
+        laws = self._hull.points.reshape(*self.conditional.shape, -1)
+        return bool(np.all(sum(c * laws[cell] for cell, c in inequality.terms) == inequality.bound))
+
     def __contains__(self, values: Any) -> bool:
         return self.witness(values) is None
 

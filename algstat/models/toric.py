@@ -175,7 +175,8 @@ class ToricModel(Model):
         if not (on_face and _is_log_linear(self.matrix[:, support], cells[support], table)):
             return "outside"
         may_vanish = (self.matrix >= 0).all(axis=1) & ~self.matrix[:, support].any(axis=1)
-        return "model" if self.matrix[may_vanish].any(axis=0)[cells == 0].all() else "closure"
+        killed = self.matrix[np.ix_(may_vanish, cells == 0)].any(axis=0)
+        return "model" if killed.all() else "closure"
 
     def closure(self, timeout: float | None = None) -> "ToricModel":
         """The model with the same positive tables whose parametrization reaches all their limits.

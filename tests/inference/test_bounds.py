@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from algstat import AlgstatError, Graph
+from algstat import AlgstatError, DiscreteModel, Graph, fit
 from algstat.inference.bounds import effect_bounds
 from tests.models.mechanisms import Mechanism, random_mdag
 
@@ -90,3 +90,14 @@ def test_a_stratum_with_no_treated_case_widens_the_bounds():
 def test_bad_input(outcome, do, table, message):
     with pytest.raises(AlgstatError, match=message):
         effect_bounds(IV, outcome, do, table)
+
+
+def test_a_sample_misses_an_equation_that_its_fit_satisfies():
+    model = DiscreteModel("Z -> X -> Y <- W, X <-> Y")
+    cases = model.simulate(2000, seed=0)
+    with pytest.raises(AlgstatError, match="that is an equation"):
+        effect_bounds(model, "Y", "X", cases)
+    lower, upper = effect_bounds(model, "Y", "X", fit(model, cases).fitted)
+    assert (lower, upper) == pytest.approx(
+        tuple(effect_bounds(model, "Y", "X", model.sample_point(0))), abs=0.1
+    )

@@ -160,6 +160,10 @@ def test_bad_facets(facets, states, message):
 def test_bad_matrices_and_tables():
     with pytest.raises(AlgstatError, match="row 2"):
         ToricModel([[1, 2], [3]])
+    with pytest.raises(TooLargeError, match="exponent"):
+        ToricModel([[0, 1, 10**30]]).sample_point()
+    with pytest.raises(TooLargeError, match="quadrics"):
+        ToricModel.hierarchical([[i, i + 1] for i in range(14)]).markov_basis()
     model = ToricModel([[0, 1, 2]])
     for table, message in ([1, -1, 1], r"cell \(1,\)"), ([0, 0, 0], "no positive"), ([1], "shape"):
         with pytest.raises(AlgstatError, match=message):

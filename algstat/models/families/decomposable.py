@@ -17,7 +17,7 @@ import numpy as np
 from algstat.errors import TooLargeError
 from algstat.jobs import checkpoint
 
-MAX_QUADRICS = 2 * 10**6
+MAX_ENTRIES = 10**8  # quadrics times cells
 
 
 def quadratic_moves(facets: Iterable[Sequence[int]], sizes: Sequence[int]) -> np.ndarray:
@@ -33,10 +33,10 @@ def quadratic_moves(facets: Iterable[Sequence[int]], sizes: Sequence[int]) -> np
         if len(parts := _components(differing, masks)) > 1:
             pairs = math.prod(k * (k - 1) if differing >> v & 1 else k for v, k in enumerate(sizes))
             count += pairs // 2 - pairs // 2 ** len(parts)
-            if count > MAX_QUADRICS:
+            if count * math.prod(sizes) > MAX_ENTRIES:
                 raise TooLargeError(
-                    f"the ideal has more than {MAX_QUADRICS:,} minimal quadrics, which is the "
-                    "limit; constraints() gives the model as a few independences"
+                    f"{count:,} or more quadrics in {math.prod(sizes):,} cells pass the limit of "
+                    f"{MAX_ENTRIES:,} entries; constraints() gives the model as a few statements"
                 )
             split.append(parts)
     moves = np.vstack([np.empty((0, 4), np.int64), *(_swaps(parts, sizes) for parts in split)])

@@ -66,7 +66,11 @@ class HierarchicalFamily(ToricFamily):
     @cached_property
     def matrix(self) -> np.ndarray:
         heights = [math.prod(self.space.shape(facet)) for facet in self.facets]
-        _require_entries(sum(heights), self._cells().size, "design matrix")
+        if sum(heights) * (cells := self._cells().size) > MAX_MATRIX_ENTRIES:
+            raise TooLargeError(
+                f"the design matrix would have {sum(heights):,} rows of {cells:,} cells; "
+                f"the limit is {MAX_MATRIX_ENTRIES:,} entries"
+            )
         blocks = zip(heights, map(self._margin_cells, self.facets), strict=True)
         matrix = np.vstack([np.arange(k)[:, None] == at for k, at in blocks], dtype=np.int64)
         matrix.flags.writeable = False
@@ -131,7 +135,6 @@ class HierarchicalFamily(ToricFamily):
         if not self.is_decomposable:
             return super().markov_basis()
         quadrics, cells = self._quadrics(), math.prod(self.space.sizes)
-        _require_entries(len(quadrics), cells, "Markov basis")
         moves = np.zeros((len(quadrics), cells), np.int64)
         np.put_along_axis(moves, quadrics, np.array([1, 1, -1, -1]), axis=1)
         return moves
@@ -169,11 +172,3 @@ class UndirectedTableFamily(HierarchicalFamily):
         from algstat.graphs.undirected import cliques
 
         return frozenset(cliques(self.graph))
-
-
-def _require_entries(rows: int, cells: int, what: str) -> None:
-    if rows * cells > MAX_MATRIX_ENTRIES:
-        raise TooLargeError(
-            f"the {what} would have {rows:,} rows of {cells:,} cells; "
-            f"the limit is {MAX_MATRIX_ENTRIES:,} entries"
-        )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from algstat.models.binomials import BinomialConstraint
+from algstat.models.binomials import BinomialConstraint, require_exponent
 from algstat.models.constraints import Constraints
 from algstat.models.families.base import TableFamily
 
@@ -92,9 +92,8 @@ class MatrixFamily(ToricFamily):
         for row in self.matrix.tolist():
             # Parameters near 1 keep the cells comparable, however large the exponents are.
             least = min(row)
-            t = 1 + Fraction(
-                rng.choice((-1, 1)) * rng.randint(1, 700), 1009 * (max(row) - least or 1)
-            )
+            require_exponent(spread := max(row) - least)
+            t = 1 + Fraction(rng.choice((-1, 1)) * rng.randint(1, 700), 1009 * (spread or 1))
             weights = [w * t ** (a - least) for w, a in zip(weights, row, strict=True)]
         total = sum(weights)
         return tuple(w / total for w in weights)
