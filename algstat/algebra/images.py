@@ -55,7 +55,7 @@ class Image(Variety):
 
     @cached_property
     def _torus(self) -> np.ndarray:
-        """The weights of the coordinates under each scaling of the parameters that keeps the map."""
+        """The weights of the coordinates under each scaling of the parameters."""
         source = finest_grading(Polys.join([self._above.nonzero(), self._below]))
         present = self._above.lengths > 0
         degrees = self._above.nonzero().leads - self._below.leads[self._which[present]]
@@ -90,13 +90,15 @@ class Image(Variety):
         saturation = partial(self._by_saturation, p, report)
         return [interpolation, saturation] if any(f for _, f in self._stages) else [saturation]
 
-    def certify(self, generators: Polys, p: int) -> Answer | None:
-        if self._stages is None:
-            leads = certificate.certify_prime(generators, self._codimension, p)
+    def certify(self, generators: Polys, rng: np.random.Generator, p: int) -> Answer | None:
+        if self._stages is None or not any(forms for _, forms in self._stages):
+            leads = certificate.certify_prime(generators, self._codimension, rng, p)
         else:
             generators = Polys.join([generators, *(known.modulo(p) for known, _ in self._stages)])
-            denominators = [f.modulo(p) for _, forms in self._stages for f in forms]
-            leads = certificate.certify_saturated(generators, denominators, self._codimension, p)
+            denominators = Polys.join([f for _, forms in self._stages for f in forms]).modulo(p)
+            leads = certificate.certify_saturated(
+                generators, denominators, self._codimension, rng, p
+            )
         return None if leads is None else Answer(generators, leads)
 
     @cached_property

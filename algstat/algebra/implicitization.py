@@ -26,7 +26,7 @@ from algstat.jobs import supervise
 __all__ = ["implicitize"]
 
 # A certificate gets about the time that the next degree would take.
-_LEAST_PATIENCE, _GROWTH = 0.1, 8
+_LEAST_PATIENCE, _GROWTH = 0.05, 8
 
 
 def implicitize(
@@ -108,7 +108,7 @@ def _by_interpolation(variety: Variety, max_degree: int | None, p: int, report: 
     """Interpolate degree by degree, until the certificate says that nothing is missing."""
     rng = np.random.default_rng(p)
     generators = Polys.empty(variety.grading.shape[1])
-    certify = Certifier(partial(variety.certify, p=p))
+    certify = Certifier(variety.certify, p)
     degrees = interpolate(partial(variety.inner_points, rng=rng, p=p), variety.grading, p)
     for degree in count(1) if max_degree is None else range(1, max_degree + 1):
         start = time.monotonic()

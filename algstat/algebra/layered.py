@@ -59,7 +59,7 @@ class Tower(Variety):
     def routes(self, interpolation: Route, p: int, report: Report) -> list[Route]:
         return [partial(self._by_layers, order, p, report) for order in self._orders]
 
-    def certify(self, generators: Polys, p: int) -> Answer | None:
+    def certify(self, generators: Polys, rng: np.random.Generator, p: int) -> Answer | None:
         return None  # interpolation serves a tower only up to a given degree
 
     def _by_layers(self, order: np.ndarray, p: int, report: Report) -> Answer:
@@ -79,19 +79,21 @@ class Tower(Variety):
             if basis is None:
                 basis = Basis(generators, grevlex(n), p).complete().elements()
             extension = Extension(generators, basis, step, p)
-            certify = Certifier(partial(self._certify_layer, k, order, p))
+            certify = Certifier(partial(self._certify_layer, k, order), p)
             for answer in _progress(extension, basis.leads, certify if self._denominator else None):
                 generators, leads = answer
                 report(generators.size, partial(inner, generators, steps[k + 1 :]))
             basis = extension.basis() if extension.elimination.next_degree is None else None
         return Answer(inner(generators), leads)
 
-    def _certify_layer(self, k: int, order: np.ndarray, p: int, generators: Polys) -> Answer | None:
+    def _certify_layer(
+        self, k: int, order: np.ndarray, generators: Polys, rng: np.random.Generator, p: int
+    ) -> Answer | None:
         assert self._denominator is not None
         f = pack([self._denominator(k)], self.ring).modulo(p)
         layers = [step for step in self._steps[: k + 1] if isinstance(step, Layer)]
         codimension = sum(len(layer.coordinates) - layer.parameters for layer in layers)
-        leads = certify_saturated(generators, [f.over(f.monomials[:, order])], codimension, p)
+        leads = certify_saturated(generators, f.over(f.monomials[:, order]), codimension, rng, p)
         return None if leads is None else Answer(generators, leads)
 
 

@@ -6,6 +6,7 @@ All of it works modulo a prime, on a homogeneous ideal in inner coordinates chos
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from algstat.groebner.polys import Polys, grevlex
 from algstat.jobs import POLL_SECONDS, supervise
 
 _TEST_POINTS = 8
+_RETRY = 4
 
 
 class Answer(NamedTuple):
@@ -35,19 +37,25 @@ Report = Callable[[int, Callable[[], Polys]], None]  # how many generators so fa
 
 
 class Certifier:
-    """Tries a certificate for a limited time, and never again on generators that have failed it."""
+    """Tries a certificate for a limited time.
 
-    def __init__(self, certify: Callable[[Polys], Answer | None]) -> None:
-        self._certify, self._refuted = certify, -1
+    Generators that fail are nearly always incomplete, but it may be bad luck: they get another try
+    once there is much more time to spend.
+    """
+
+    def __init__(
+        self, certify: Callable[[Polys, np.random.Generator, int], Answer | None], p: int
+    ) -> None:
+        self._certify, self._rng, self._p = certify, np.random.default_rng([p, 1]), p
+        self._failed = -1, 0.0  # how many generators, and with how much time
 
     def __call__(self, generators: Polys, seconds: float) -> Answer | None:
         answer = None
-        if generators.size > self._refuted:
+        if (generators.size, seconds) > self._failed:
             with suppress(TimeLimitError):
-                answer = supervise(
-                    "certificate", lambda: self._certify(generators), timeout=seconds
-                )
-                self._refuted = generators.size
+                attempt = partial(self._certify, generators, self._rng, self._p)
+                answer = supervise("certificate", attempt, timeout=seconds)
+                self._failed = generators.size, _RETRY * seconds
         return answer
 
 
@@ -78,7 +86,7 @@ class Variety(ABC):
         """The ways to the ideal that are worth a race, the most promising first."""
 
     @abstractmethod
-    def certify(self, generators: Polys, p: int) -> Answer | None:
+    def certify(self, generators: Polys, rng: np.random.Generator, p: int) -> Answer | None:
         """The whole ideal, if that can be shown of these, with any equations that are known."""
 
     def vanish(self, polys: Polys, p: int) -> np.ndarray:

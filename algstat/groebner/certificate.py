@@ -5,109 +5,110 @@ regular sequence (Sally's descent): the section has the Hilbert numerator of J, 
 non-zero-divisor on it is one on R/J. A proof returns the section's leading monomials.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Iterator
 
 import numpy as np
-from flint import fmpz_poly, nmod_mat, nmod_poly
+from flint import fmpz_mod_poly, fmpz_poly
 
 from algstat.groebner import hilbert
-from algstat.groebner.f4 import Basis, divisors
-from algstat.groebner.interpolation import next_standard_monomials
-from algstat.groebner.monomials import index_of
+from algstat.groebner.f4 import Basis
+from algstat.groebner.monomials import minimal
 from algstat.groebner.operations import dehomogenized, substitute
+from algstat.groebner.points import minimal_polynomials
 from algstat.groebner.polys import Polys, grevlex
 from algstat.jobs import checkpoint
 
-# Four random permutations have no sum of cycle lengths in common with probability about 2/3.
+# A prime ideal fails on this many with a chance of a few in a thousand.
 _POINT_SECTIONS = 14
 
 
-def certify_saturated(
-    generators: Polys, denominators: Sequence[Polys], codimension: int, p: int
-) -> np.ndarray | None:
-    """None, unless no denominator is a zero-divisor modulo J."""
-    rng = np.random.default_rng(p)
-    everything = Polys.join([generators, *denominators])
-    used = everything.exponents.any(axis=0)
-    for size in count(codimension + 1):
+class _Section:
+    """J with dense random forms in `size` variables put in for the variables that occur."""
+
+    def __init__(
+        self, generators: Polys, forms: Polys, size: int, rng: np.random.Generator, p: int
+    ) -> None:
         checkpoint(f"certificate in {size} variables")
-        cut = _section(everything, used, size, rng, p)
-        order = grevlex(cut.variables)
-        basis = Basis(cut.take(np.arange(generators.size)).nonzero(), order, p).complete()
-        series = hilbert.numerator(basis.leads, order[0])
-        if hilbert.codimension_and_degree(series)[0] < codimension:
-            return None
-        if size < used.sum() and basis.leads[:, -1].any():
-            continue
-        elements = basis.elements()
-        for k in range(generators.size, cut.size):
-            f = cut.take(np.array([k]))
-            expected = series * (1 - fmpz_poly([0, 1]) ** int(f.leads.sum()))
-            cut_again = Basis(f.nonzero(), order, p, tags=basis.store.tags * 0, known=elements)
-            if hilbert.numerator(cut_again.complete().leads, order[0]) != expected:
-                return None
-        return basis.leads
-    raise AssertionError
+        both = Polys.join([generators, forms])
+        both = both.over(both.monomials[:, both.exponents.any(axis=0)])
+        n, self._rng, self._p = both.variables, rng, p
+        self.is_whole = size >= n
+        if size > n:
+            both = both.padded(0, size - n)
+        else:
+            exponents = np.tile(np.eye(size, dtype=np.int16), (n, 1))
+            images = Polys.of(exponents, np.full(n, size), rng.integers(1, p, n * size, np.uint32))
+            both = substitute(both, images, p)
+        is_form = np.arange(both.size) >= generators.size
+        self.forms, self._order = both.take(is_form), grevlex(size)
+        self._basis = self._complete(both.take(~is_form))
+        self.leads = self._basis.leads
+        self._series = hilbert.numerator(self.leads, self._order[0])
+        self.codimension, self.degree = hilbert.codimension_and_degree(self._series)
+        self.has_depth = not self.leads[:, -1].any()
+
+    def _complete(self, polys: Polys, known: Polys | None = None) -> Polys:
+        tags = np.zeros(polys.variables, np.int64)
+        return (
+            Basis(polys.nonzero(), self._order, self._p, tags=tags, known=known)
+            .complete()
+            .elements()
+        )
+
+    def is_regular(self, f: Polys) -> bool:
+        """Whether the form f is a non-zero-divisor."""
+        expected = self._series * (1 - fmpz_poly([0, 1]) ** int(f.leads.sum()))
+        return hilbert.numerator(self._complete(f, self._basis).leads, self._order[0]) == expected
+
+    def eliminants(self, forms: Polys) -> Iterator[fmpz_mod_poly]:
+        """On a section of points: for each form, a polynomial with a root where it is not zero."""
+        affine = dehomogenized(self._basis)
+        affine = affine.take(minimal(affine.leads))
+        return minimal_polynomials(affine, dehomogenized(forms), self._rng, self._p)
 
 
-def certify_prime(generators: Polys, codimension: int, p: int) -> np.ndarray | None:
+def certify_saturated(
+    generators: Polys, denominators: Polys, codimension: int, rng: np.random.Generator, p: int
+) -> np.ndarray | None:
+    """None, unless no denominator is a zero-divisor modulo J, whose codimension is at most this."""
+    size = codimension + 1
+    section = _Section(generators, denominators, size, rng, p)
+    if section.codimension != codimension:
+        return None
+    if any(g.degree() < section.degree for g in section.eliminants(section.forms)):
+        return None
+    if section.has_depth:
+        return section.leads
+    while not (section.has_depth or section.is_whole):
+        size += 1
+        section = _Section(generators, denominators, size, rng, p)
+    forms = (section.forms.take(np.array([k])) for k in range(denominators.size))
+    return section.leads if all(map(section.is_regular, forms)) else None
+
+
+def certify_prime(
+    generators: Polys, codimension: int, rng: np.random.Generator, p: int
+) -> np.ndarray | None:
     """None, unless J is shown to be prime of this codimension.
 
     A Cohen–Macaulay ideal is unmixed. It is reduced if its sections are reduced points, and
     irreducible if no degree can be made up of the points' fields in each of several sections.
     """
-    rng, used = np.random.default_rng(p), generators.exponents.any(axis=0)
-    order, possible = grevlex(codimension + 1), -1
+    one = Polys.of(np.zeros((1, generators.variables)), np.ones(1, int), np.ones(1, np.uint32))
+    possible = -1
     for _ in range(_POINT_SECTIONS):
-        checkpoint("certificate on a section of points")
-        cut = _section(generators, used, codimension + 1, rng, p)
-        basis = Basis(cut.padded(0, codimension + 1 - cut.variables).nonzero(), order, p).complete()
-        series = hilbert.numerator(basis.leads, order[0])
-        found, degree = hilbert.codimension_and_degree(series)
-        if found != codimension or basis.leads[:, -1].any():
+        section = _Section(generators, one, codimension + 1, rng, p)
+        if section.codimension != codimension or not section.has_depth:
+            return None
+        if section.degree == 1:
+            return section.leads
+        (eliminant,) = section.eliminants(section.forms)
+        if eliminant.degree() < section.degree or not eliminant.is_squarefree():
             return None
         sums = 1
-        for factor, power in _eliminant(basis, p).factor()[1] if degree > 1 else ():
-            if power > 1:
-                return None
+        for factor, _ in eliminant.factor()[1]:
             sums |= sums << factor.degree()
-        possible &= sums & ~1 & ~(1 << degree)
+        possible &= sums & ~1 & ~(1 << section.degree)
         if not possible:
-            return basis.leads
+            return section.leads
     return None
-
-
-def _section(polys: Polys, used: np.ndarray, size: int, rng: np.random.Generator, p: int) -> Polys:
-    """Dense random forms in `size` variables in place of the `used` ones, if those are more."""
-    polys = polys.over(polys.monomials[:, used])
-    n = polys.variables
-    if size > n:
-        return polys
-    exponents = np.tile(np.eye(size, dtype=np.int16), (n, 1))
-    forms = Polys.of(exponents, np.full(n, size), rng.integers(1, p, n * size, np.uint32))
-    return substitute(polys, forms, p)
-
-
-def _eliminant(basis: Basis, p: int) -> nmod_poly:
-    """The characteristic polynomial of a coordinate on the points of a saturated section."""
-    elements = dehomogenized(basis.elements())
-    n = elements.variables
-    standard = np.concatenate(list(_standard_monomials(elements.leads)))
-    ones = np.ones(len(standard), np.int64)
-    shifted = Polys.of(standard + np.eye(n, dtype=np.int16)[-1], ones, ones.astype(np.uint32))
-    images = divisors(elements, grevlex(n), p).remainders(shifted)
-    position = {monomial.tobytes(): i for i, monomial in enumerate(standard)}
-    columns = np.array([position[monomial.tobytes()] for monomial in images.monomials], np.int64)
-    matrix = np.zeros((len(standard),) * 2, np.int64)
-    matrix[np.repeat(np.arange(len(standard)), images.lengths), columns[images.terms]] = (
-        images.coefficients
-    )
-    return nmod_mat(matrix.tolist(), p).charpoly()
-
-
-def _standard_monomials(leads: np.ndarray) -> Iterator[np.ndarray]:
-    index, monomials = index_of(leads), np.zeros((1, leads.shape[1]), np.int16)
-    while len(monomials):
-        yield monomials
-        monomials = next_standard_monomials(monomials, index, np.ones(leads.shape[1], bool))

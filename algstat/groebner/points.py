@@ -1,0 +1,89 @@
+"""The algebra of finitely many points, studied through the powers of one coordinate y.
+
+For a random linear form u, the sequence u(f), u(f y), u(f y^2), ... has the minimal polynomial of y
+on the multiples of f (Wiedemann).
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from flint import fmpz_mod_poly, fmpz_mod_poly_ctx
+
+from algstat.groebner.f4 import divisors
+from algstat.groebner.interpolation import next_standard_monomials
+from algstat.groebner.jit import kernel
+from algstat.groebner.monomials import first_divisors, index_of
+from algstat.groebner.polys import Polys, grevlex
+from algstat.jobs import checkpoint, stop_flag
+
+
+def minimal_polynomials(
+    basis: Polys, elements: Polys, rng: np.random.Generator, p: int
+) -> Iterator[fmpz_mod_poly]:
+    """For each element f, a divisor of the minimal polynomial of y on f R/J; nearly always all.
+
+    J is zero-dimensional, with the grevlex Gröbner basis `basis`.
+    """
+    n, store = basis.variables, divisors(basis, grevlex(basis.variables), p)
+    standard = np.concatenate(list(_standard_monomials(basis.leads)))
+    position = {monomial.tobytes(): i for i, monomial in enumerate(standard)}
+
+    def positions(monomials: np.ndarray) -> np.ndarray:
+        return np.array([position[monomial.tobytes()] for monomial in monomials], np.int64)
+
+    # Times y, most standard monomials are standard again. The others need a dense row.
+    shifted = standard + np.eye(n, dtype=np.int16)[-1]
+    reducible = first_divisors(store.index, shifted) >= 0
+    ones = np.ones(np.count_nonzero(reducible), np.uint32)
+    rows = store.remainders(Polys.join([Polys.of(shifted[reducible], ones, ones), elements]))
+    dense = np.zeros((rows.size, len(standard)), np.uint32)
+    columns = positions(rows.monomials)[rows.terms]
+    dense[np.repeat(np.arange(rows.size), rows.lengths), columns] = rows.coefficients
+    sources = np.empty(len(standard), np.int64)
+    sources[~reducible], sources[reducible] = (
+        positions(shifted[~reducible]),
+        len(standard) + np.arange(len(ones)),
+    )
+    sequences = np.zeros((elements.size, 2 * len(standard)), np.uint32)
+    _sequences(
+        dense,
+        sources,
+        rng.integers(p, size=len(standard), dtype=np.uint32),
+        p,
+        sequences,
+        stop_flag(),
+    )
+    for sequence in sequences:
+        checkpoint()
+        yield fmpz_mod_poly_ctx(p).minpoly(sequence.tolist())
+
+
+def _standard_monomials(leads: np.ndarray) -> Iterator[np.ndarray]:
+    index, monomials = index_of(leads), np.zeros((1, leads.shape[1]), np.int16)
+    while len(monomials):
+        yield monomials
+        monomials = next_standard_monomials(monomials, index, np.ones(leads.shape[1], bool))
+
+
+@kernel
+def _sequences(dense: Any, sources: Any, form: Any, p: int, sequences: Any, stop: Any) -> None:
+    """The last rows of `dense` are the elements. Halves of products are summed, so none wraps."""
+    size, modulus, half = len(form), np.uint64(p), np.uint64(32)
+    values = np.zeros(size + len(dense), np.uint32)
+    for step in range(sequences.shape[1]):
+        if stop[0]:
+            return
+        for r in range(len(dense)):
+            row, total, high = dense[r], np.uint64(0), np.uint64(0)
+            for c in range(size):
+                product = np.uint64(row[c]) * np.uint64(form[c])
+                total += product
+                high += product >> half
+            values[size + r] = ((high % modulus << half) + (total - (high << half))) % modulus
+        for k in range(len(sequences)):
+            sequences[k, step] = values[len(values) - len(sequences) + k]
+        for c in range(size):
+            values[c] = form[c]
+        for c in range(size):
+            form[c] = values[sources[c]]
