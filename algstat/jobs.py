@@ -28,6 +28,10 @@ QUIET_SECONDS = 1.0  # work that ends sooner shows no progress
 MEMORY_RESERVE = 0.08  # the share of the machine's memory that is left to other programs
 
 
+class GivingUp(Exception):
+    """Raised by a route that leaves the job to the others."""
+
+
 class _Stopped(BaseException):
     """Unwinds a thread whose answer is no longer wanted."""
 
@@ -40,10 +44,18 @@ class _Job:
     found: list[Callable[[], Any]] = field(default_factory=list)  # outermost first
 
 
-@dataclass
+@dataclass(eq=False)
 class _Thread:
     job: "_Job"
     stop: bytearray = field(default_factory=lambda: bytearray(1))
+    stopped: threading.Event = field(default_factory=threading.Event)
+    children: list["_Thread"] = field(default_factory=list)
+
+    def halt(self) -> None:
+        self.stop[0] = 1
+        self.stopped.set()
+        for child in self.children[:]:
+            child.halt()
 
 
 _current: ContextVar[_Thread | None] = ContextVar("job", default=None)
@@ -57,6 +69,13 @@ def checkpoint(note: str | None = None) -> None:
             raise _Stopped
         if note is not None:
             thread.job.note = note
+
+
+def pause(seconds: float) -> None:
+    """Sleep, unless the job is stopped."""
+    if (thread := _current.get()) is not None:
+        thread.stopped.wait(seconds)
+        checkpoint()
 
 
 def stop_flag() -> "np.ndarray":
@@ -78,8 +97,8 @@ def supervise(
     """The answer of the first of `routes` to finish; the others are stopped.
 
     Each route has `head_start` seconds on the next, so that an easy job runs just the first.
-    An error is raised only if every route fails. On Ctrl-C, or past `timeout` seconds or `memory`
-    bytes, the error carries `found()`, or that of a job that it started.
+    A limit that one route meets is an error only if all fail. On Ctrl-C, or past `timeout` seconds or `memory`
+    more bytes, the error carries `found()`, or that of a job that it started.
     Jobs nest: stopping one stops those that it started.
     """
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
@@ -98,25 +117,30 @@ def supervise(
             return routes[0]()
         with _started(routes, job) as (outcomes, start_next), ExitStack() as stack:
             start, launched, show = time.monotonic(), 0, None
+            allowed = math.inf if memory is None else _resident() + memory
             failures: list[BaseException] = []
             while len(failures) < len(routes):
                 if failures or time.monotonic() - start >= head_start * launched:
                     start_next()
                     launched += 1
                 try:
-                    succeeded, value = outcomes.get(timeout=min(POLL_SECONDS, timeout or math.inf))
+                    wait = min(POLL_SECONDS, head_start, timeout or math.inf)
+                    succeeded, value = outcomes.get(timeout=wait)
                 except queue.Empty:
                     checkpoint()
                     elapsed = time.monotonic() - start
-                    _enforce(label, elapsed, timeout, memory)
+                    _enforce(label, elapsed, timeout, allowed)
                     if outer is None and elapsed > QUIET_SECONDS:
                         show = show or stack.enter_context(_display())
                         show(f"{label}: {job.note} ({elapsed:.0f} s)")
                 else:
                     if succeeded:
                         return value
+                    checkpoint()
+                    if not isinstance(value, AlgstatError | MemoryError | GivingUp):
+                        raise value
                     failures.append(value)
-            raise failures[0]
+            raise min(failures, key=lambda failure: isinstance(failure, GivingUp))
     except (UnfinishedError, KeyboardInterrupt) as error:
         vars(error).update(generators=salvage())
         raise
@@ -132,7 +156,9 @@ def _started(
 ) -> Iterator[tuple[queue.SimpleQueue, Callable[[], None]]]:
     """Yield the queue of (succeeded, value) outcomes, and a way to start each route's thread."""
     outcomes: queue.SimpleQueue = queue.SimpleQueue()
-    state = _Thread(job)
+    state, outer = _Thread(job), _current.get()
+    siblings = outer.children if outer else []
+    siblings.append(state)
 
     def run(route: Callable[[], Any]) -> None:
         _current.set(state)
@@ -148,20 +174,27 @@ def _started(
         yield outcomes, lambda: waiting.pop().start() if waiting else None
         patience = None  # a losing route may be compiling; let that reach the cache
     finally:
-        state.stop[0] = 1
+        state.halt()
+        siblings.remove(state)
         for thread in filter(threading.Thread.is_alive, threads):
             thread.join(patience)
 
 
-def _enforce(label: str, elapsed: float, timeout: float | None, memory: int | None) -> None:
+def _resident() -> int:
     import psutil
 
+    return psutil.Process().memory_info().rss
+
+
+def _enforce(label: str, elapsed: float, timeout: float | None, allowed: float) -> None:
     if timeout is not None and elapsed >= timeout:
         raise TimeLimitError(f"{label} did not finish in {timeout:g} s")
-    used, machine = psutil.Process().memory_info().rss, psutil.virtual_memory()
-    reserve = MEMORY_RESERVE * machine.total
-    if (memory is not None and used > memory) or machine.available < reserve < used:
-        raise MemoryLimitError(f"{label} was stopped at {used / 2**30:.2f} GB of memory")
+    if elapsed >= POLL_SECONDS:
+        import psutil
+
+        used, machine = _resident(), psutil.virtual_memory()
+        if used > allowed or machine.available < MEMORY_RESERVE * machine.total < used:
+            raise MemoryLimitError(f"{label} was stopped at {used / 2**30:.2f} GB of memory")
 
 
 @contextmanager

@@ -1,10 +1,9 @@
 """The one driver from a variety to its ideal."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import count
+from itertools import islice
 from numbers import Integral
 
 import numpy as np
@@ -16,7 +15,7 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.modular import lift, primes, reconstruct, unpack
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.stages import Stage
-from algstat.algebra.varieties import Answer, Certifier, Report, Variety
+from algstat.algebra.varieties import Answer, Report, Variety, until_certified
 from algstat.errors import AlgstatError
 from algstat.groebner.interpolation import interpolate
 from algstat.groebner.operations import canonical_generators
@@ -25,8 +24,8 @@ from algstat.jobs import supervise
 
 __all__ = ["implicitize"]
 
-# A certificate gets about the time that the next degree would take.
-_LEAST_PATIENCE, _GROWTH = 0.05, 8
+_CHEAP_DEGREES = 0.008  # seconds of interpolation before a certificate joins in
+_SPARE_MEMORY = 5 * 2**29  # past this, only the first route goes on
 
 
 def implicitize(
@@ -83,7 +82,8 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
         routes = variety.routes(interpolation, p, report)
         if max_degree is not None:
             routes = [interpolation, *(route for route in routes if route is not interpolation)][:2]
-        answer = supervise("vanishing ideal", *routes, head_start=variety.head_start)
+        spare = (partial(supervise, "a route", route, memory=_SPARE_MEMORY) for route in routes[1:])
+        answer = supervise("vanishing ideal", routes[0], *spare, head_start=variety.head_start)
         generators = answer.generators
         if max_degree is not None:
             generators = generators.take(generators.leads.sum(axis=1) <= max_degree)
@@ -106,22 +106,19 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
 
 def _by_interpolation(variety: Variety, max_degree: int | None, p: int, report: Report) -> Answer:
     """Interpolate degree by degree, until the certificate says that nothing is missing."""
-    rng = np.random.default_rng(p)
+    sample = partial(variety.inner_points, rng=np.random.default_rng(p), p=p)
     generators = Polys.empty(variety.grading.shape[1])
-    certify = Certifier(variety.certify, p)
-    degrees = interpolate(partial(variety.inner_points, rng=rng, p=p), variety.grading, p)
-    for degree in count(1) if max_degree is None else range(1, max_degree + 1):
-        start = time.monotonic()
-        new = next(degrees)
-        if new.size:
-            generators = Polys.join([generators, new])
-            report(generators.size, partial(Polys.nonzero, generators))
-        patience = _GROWTH * (time.monotonic() - start)
-        # While degrees are cheap and still bring generators, a certificate is likely to fail.
-        ripe = degree > 1 and (patience > _LEAST_PATIENCE or not new.size)
-        if ripe and (answer := certify(generators, max(patience, _LEAST_PATIENCE))):
-            return answer
-    return Answer(generators)
+
+    def findings() -> Iterator[Polys]:
+        nonlocal generators
+        yield generators
+        for new in islice(interpolate(sample, variety.grading, p), max_degree):
+            if new.size:
+                generators = Polys.join([generators, new])
+                report(generators.size, partial(Polys.nonzero, generators))
+                yield generators
+
+    return until_certified(findings(), variety.certify, _CHEAP_DEGREES, p) or Answer(generators)
 
 
 class _Found:

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
 from algstat.algebra.modular import pack
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
-from algstat.algebra.varieties import Answer, Certifier, Report, Route, Variety
+from algstat.algebra.varieties import Answer, Certify, Report, Route, Variety, until_certified
 from algstat.groebner import hilbert, towers
 from algstat.groebner.certificate import certify_saturated
 from algstat.groebner.f4 import Basis
@@ -79,11 +80,15 @@ class Tower(Variety):
             if basis is None:
                 basis = Basis(generators, grevlex(n), p).complete().elements()
             extension = Extension(generators, basis, step, p)
-            certify = Certifier(partial(self._certify_layer, k, order), p)
-            for answer in _progress(extension, basis.leads, certify if self._denominator else None):
-                generators, leads = answer
-                report(generators.size, partial(inner, generators, steps[k + 1 :]))
-            basis = extension.basis() if extension.elimination.next_degree is None else None
+
+            def found(polys: Polys, later: Steps = steps[k + 1 :]) -> None:
+                report(polys.size, partial(inner, polys, later))
+
+            certify = partial(self._certify_layer, k, order) if self._denominator else None
+            answer = _solve(extension, basis.leads, certify, found, p)
+            basis = None if answer else extension.basis()
+            generators, leads = answer or (extension.generators(), extension.leads())
+            found(generators)
         return Answer(inner(generators), leads)
 
     def _certify_layer(
@@ -97,26 +102,32 @@ class Tower(Variety):
         return None if leads is None else Answer(generators, leads)
 
 
-def _progress(
-    extension: Extension, below: np.ndarray, certify: Certifier | None
-) -> Iterator[Answer]:
-    """The generators after each slow degree of an elimination, and at last all of them."""
-    start, patience, elimination = time.monotonic(), None, extension.elimination
-    while (degree := elimination.next_degree) is not None:
-        before = extension.size
-        elimination.complete(degree)
-        if (elapsed := time.monotonic() - start) < _SLOW:
-            continue
-        generators = extension.generators()
-        yield Answer(generators)
-        if certify and degree >= extension.minors_degree and extension.size == before:
-            patience = patience or _SECTION_SECONDS * _degree(below) ** 2
-            if elapsed > patience:
-                if answer := certify(generators, elapsed):
-                    yield answer
-                    return
-                patience = 1.5 * (time.monotonic() - start)
-    yield Answer(extension.generators(), extension.leads())
+def _solve(
+    extension: Extension,
+    below: np.ndarray,
+    certify: Certify | None,
+    found: Callable[[Polys], None],
+    p: int,
+) -> Answer | None:
+    """Complete the elimination, unless it is slow and a certificate gives the answer sooner."""
+    elimination, start = extension.elimination, time.monotonic()
+
+    def findings() -> Iterator[Polys]:
+        known = -1
+        while (degree := elimination.next_degree) is not None:
+            ripe = degree > extension.minors_degree and time.monotonic() - start > _SLOW
+            if ripe and extension.size > known:
+                known, generators = extension.size, extension.generators()
+                found(generators)
+                if certify:
+                    yield generators
+            elimination.complete(degree)
+
+    slow = findings()
+    if (first := next(slow, None)) is None or certify is None:
+        return None
+    head_start = _SLOW + _SECTION_SECONDS * _degree(below) ** 2
+    return until_certified(chain([first], slow), certify, head_start, p)
 
 
 def _degree(leads: np.ndarray) -> int:

@@ -4,8 +4,7 @@ All of it works modulo a prime, on a homogeneous ideal in inner coordinates chos
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -14,15 +13,15 @@ from flint import fmpz_poly
 
 from algstat.algebra.modular import agreed, primes
 from algstat.algebra.ring import Ring
-from algstat.errors import TimeLimitError
 from algstat.groebner import hilbert
 from algstat.groebner.f4 import Basis
 from algstat.groebner.interpolation import evaluate
 from algstat.groebner.polys import Polys, grevlex
-from algstat.jobs import POLL_SECONDS, supervise
+from algstat.jobs import POLL_SECONDS, GivingUp, pause, supervise
 
 _TEST_POINTS = 8
-_RETRY = 4
+# Generators that fail a certificate are nearly always incomplete, but it may be bad luck.
+_RETRIES = 0, 2, 20  # seconds to wait before each attempt
 
 
 class Answer(NamedTuple):
@@ -33,30 +32,31 @@ class Answer(NamedTuple):
 
 
 Route = Callable[[], Answer]
+Certify = Callable[[Polys, np.random.Generator, int], Answer | None]
 Report = Callable[[int, Callable[[], Polys]], None]  # how many generators so far, and which
 
 
-class Certifier:
-    """Tries a certificate for a limited time.
+def until_certified(
+    findings: Iterator[Polys], certify: Certify, head_start: float, p: int
+) -> Answer | None:
+    """Race each of the growing lists of generators, to a certificate, against the search for more.
 
-    Generators that fail are nearly always incomplete, but it may be bad luck: they get another try
-    once there is much more time to spend.
+    None if the search comes to its end first.
     """
+    rng = np.random.default_rng([p, 1])
 
-    def __init__(
-        self, certify: Callable[[Polys, np.random.Generator, int], Answer | None], p: int
-    ) -> None:
-        self._certify, self._rng, self._p = certify, np.random.default_rng([p, 1]), p
-        self._failed = -1, 0.0  # how many generators, and with how much time
+    def certified(generators: Polys) -> Answer:
+        for wait in _RETRIES:
+            pause(wait)
+            if answer := certify(generators, rng, p):
+                return answer
+        raise GivingUp
 
-    def __call__(self, generators: Polys, seconds: float) -> Answer | None:
-        answer = None
-        if (generators.size, seconds) > self._failed:
-            with suppress(TimeLimitError):
-                attempt = partial(self._certify, generators, self._rng, self._p)
-                answer = supervise("certificate", attempt, timeout=seconds)
-                self._failed = generators.size, _RETRY * seconds
-        return answer
+    outcome: Polys | Answer | None = next(findings, None)
+    while isinstance(outcome, Polys):
+        routes = partial(next, findings, None), partial(certified, outcome)
+        outcome = supervise("certificate", *routes, head_start=head_start)
+    return outcome
 
 
 class Variety(ABC):

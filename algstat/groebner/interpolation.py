@@ -9,12 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from algstat.errors import MemoryLimitError
 from algstat.groebner.echelon import LANES, absorb, residue, subtract_multiple
 from algstat.groebner.f4 import Basis
 from algstat.groebner.jit import kernel, subroutine
 from algstat.groebner.monomials import Index, first_divisors
 from algstat.groebner.polys import Polys, block_starts, grevlex, multidegree_tags
 from algstat.jobs import checkpoint, stop_flag
+
+MAX_EXPONENTS = 2**28  # in all the monomials of one degree
+MAX_WIDTH = 2**14  # monomials of one multidegree
 
 
 def evaluate(polys: Polys, points: np.ndarray, p: int) -> np.ndarray:
@@ -59,6 +63,8 @@ def next_standard_monomials(monomials: np.ndarray, leads: Index, allowed: np.nda
     last = np.where(monomials.any(axis=1), n - 1 - (monomials[:, ::-1] > 0).argmax(axis=1), 0)
     for v in np.flatnonzero(allowed)[::-1]:
         checkpoint()
+        if sum(part.size for part in parts) > MAX_EXPONENTS:
+            raise MemoryLimitError("interpolation needs more monomials than fit in its memory")
         part = monomials[np.count_nonzero(last > v) :].copy()
         part[:, v] += 1
         parts.append(part[first_divisors(leads, part) < 0])
@@ -81,6 +87,8 @@ def _relations_among(
     common = np.minimum.reduceat(monomials, starts[:-1]).any(axis=1) & (monomials[0].sum() > 1)
     blocks = np.column_stack((starts[:-1], starts[1:]))[~common]
     width = int(np.diff(blocks).max(initial=1))
+    if width > MAX_WIDTH:
+        raise MemoryLimitError(f"interpolation needs a dense matrix of {width:,} columns")
     points = _montgomery(sample(width + 2 * LANES), p)
     entries = width * (width + 1) // 2 + LANES * width
     echelon = np.zeros(width + LANES + 1, np.int64), *np.empty((2, entries), np.uint32)
