@@ -56,12 +56,11 @@ def markov_basis(
     matrix = _checked(matrix)
 
     def work() -> np.ndarray:
-        from algstat.groebner.lattice.fibres import in_symmetric_fibres
         from algstat.groebner.lattice.markov import markov_moves
 
         basis = integers.kernel_basis(matrix)
         group = _permutations(symmetries, matrix, basis)
-        return markov_moves(basis, len(group) and (lambda m: in_symmetric_fibres(m, matrix, group))) if len(basis) > 1 else basis
+        return markov_moves(basis, group) if len(basis) > 1 else basis
 
     return _canonical(supervise("Markov basis", work, timeout=timeout))
 
@@ -165,13 +164,13 @@ def in_order(moves: np.ndarray, matrix: np.ndarray, order: np.ndarray) -> np.nda
 def _low_moves(matrix: np.ndarray, degree: int) -> np.ndarray | None:
     """The part of a minimal Markov basis up to `degree`, where that is quicker than the whole."""
     from algstat.groebner.lattice.fibres import moves_up_to
-    from algstat.groebner.lattice.markov import minimal_moves
+    from algstat.groebner.lattice.minimal import minimal_moves
 
     basis, ones = integers.kernel_basis(matrix), np.ones(matrix.shape[1], int)
     if len(basis) <= MAX_COMPLETED_RANK or integers.product(basis, ones).any():
         return None
     moves = moves_up_to(matrix, degree, MAX_LISTED_MONOMIALS)
-    return None if moves is None else _canonical(minimal_moves(moves, ones, np.arange(len(ones))))
+    return None if moves is None else _canonical(minimal_moves(moves, ones))
 
 
 def integer_matrix(matrix: Any) -> np.ndarray:

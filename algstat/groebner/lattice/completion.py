@@ -30,6 +30,7 @@ from algstat.jobs import checkpoint, stop_flag
 STATS = []
 COUNT, QUEUED, TAKEN = range(3)  # the state: moves in the basis, pairs waiting, inputs taken
 DONE, PAUSED, OVERFLOW, JOINED, IRREDUCIBLE = range(5)
+SLACK = 1 + 2**-40  # more than rounding can add to a degree
 STEPS = 2**20  # reductions between two reports of progress
 
 
@@ -48,7 +49,7 @@ def complete(
     degree, pairs before inputs, and leaves out the pairs past `limit`.
     """
     n, width = len(degrees), inputs.shape[1]
-    sizes = (abs(inputs[:, :n]) @ degrees + abs(inputs[:, :n] @ degrees)) / 2
+    sizes = (abs(inputs[:, :n]) @ degrees + abs(inputs[:, :n] @ degrees)) / 2 * SLACK
     order = np.argsort(sizes, kind="stable")
     inputs, sizes = np.ascontiguousarray(inputs[order]), sizes[order]
     state, needed = np.zeros(3, np.int64), np.zeros(len(inputs), bool)

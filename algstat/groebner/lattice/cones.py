@@ -3,9 +3,11 @@
 Every question is homogeneous and nearly the same as the last, so one tableau serves them all.
 """
 
+import itertools
+
 import numpy as np
 
-from algstat.groebner.lattice.integers import echelon, primitive, product
+from algstat.groebner.lattice.integers import echelon, narrowed, primitive, product, to_flint
 from algstat.jobs import checkpoint
 
 
@@ -16,7 +18,11 @@ class Cone:
     """
 
     def __init__(self, basis: np.ndarray) -> None:
-        self._edges, self._free, self._scale = echelon(basis)
+        edges, self._free, scale = echelon(basis)
+        self._scale = abs(int(to_flint(basis[:, self._free]).det()))
+        self._edges = narrowed(edges.astype(object) * self._scale // scale)
+        # A basis of the lattice that is the identity on those coordinates, if there is one.
+        self.unit_basis = self._edges if self._scale == 1 else None
         self.signed = np.zeros(basis.shape[1], bool)
         self.signed[self._free] = True
 
@@ -26,7 +32,7 @@ class Cone:
         That is some rays on which it is positive; or else non-negative weights, orthogonal to the
         lattice, positive on `targets` and zero on the other unsigned coordinates.
         """
-        while True:
+        for step in itertools.count():
             if self._edges.dtype != object and abs(self._edges).max() >= 2**31:
                 self._edges = self._edges.astype(object)
             gains = self._edges[:, targets].sum(axis=1)
@@ -40,8 +46,13 @@ class Cone:
             rays = rising[~blocked.any(axis=1)]
             if len(rays):
                 return True, self._edges[rays]
-            first = self._free[rising].argmin()  # Bland's rule
-            self._pivot(rising[first], blocked[first].argmax())
+            if step < len(self.signed):
+                first = blocked.sum(axis=1).argmin()
+                column = np.where(blocked[first], self._edges[rising[first]], 0).argmin()
+            else:  # Bland's rule is slow, but it cannot cycle
+                first = self._free[rising].argmin()
+                column = blocked[first].argmax()
+            self._pivot(rising[first], column)
 
     def bounded(self) -> tuple[np.ndarray, np.ndarray]:
         """Weights as in `rise`, positive on the signed coordinates that are zero on the cone, and

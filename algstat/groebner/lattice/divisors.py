@@ -98,7 +98,7 @@ def find_divisor(
                 exponent = vector[first + k]
                 support |= uint64(exponent > 0) << k
                 beyond |= (exponent > 0) & (exponent < rows[1, first + k]) | (exponent > EXACT)
-        if support != (1 << GROUP) - 1:
+        if support + uint64(1) != uint64(1) << min(uint64(GROUP), n - first):
             rows[0, used] = uint64(LEVELS) * n + (first // uint64(GROUP) << uint64(GROUP)) + support
             used += uint64(1)
         while beyond and support:

@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from algstat.groebner.lattice.integers import MAX_ENTRY, overflow, product, words
+from algstat.groebner.lattice.integers import MAX_ENTRY, kernel_basis, overflow, product, words
 from algstat.jobs import checkpoint
 
 
 def in_symmetric_fibres(
-    moves: np.ndarray, matrix: np.ndarray, symmetries: np.ndarray
+    moves: np.ndarray, basis: np.ndarray, symmetries: np.ndarray
 ) -> np.ndarray:
     """Those of a Markov basis whose fibre has a move in each of its images. The rest are spare."""
+    if not len(symmetries):
+        return moves
+    matrix = kernel_basis(basis)
     # Equal multidegrees have equal codes; a clash of codes only keeps a spare move.
     mixer = np.random.default_rng(0).integers(2**64, size=len(matrix), dtype=np.uint64)
     codes = mixer @ (matrix.astype(object) % 2**64).astype(np.uint64)

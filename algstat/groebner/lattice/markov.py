@@ -3,41 +3,30 @@
 Hemmecke and Malkin (2009), Computing generating sets of lattice ideals and Markov bases of lattices.
 """
 
+import itertools
+
 import numpy as np
 
 from algstat.groebner.lattice import integers
 from algstat.groebner.lattice.completion import complete
 from algstat.groebner.lattice.cones import Cone, grading
+from algstat.groebner.lattice.fibres import in_symmetric_fibres
 from algstat.groebner.lattice.integers import lattice_point, product, reduced, words
+from algstat.groebner.lattice.minimal import minimal_moves
 
-MAX_DEGREE = 2**53  # degrees are compared as floats
+MAX_SHORT_ENTRY = 2
 
 
-def markov_moves(basis: np.ndarray, symmetric: "Filter" = None) -> np.ndarray:
+def markov_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
     """Moves that connect every fibre of the lattice, none of which can be dropped."""
     weights, inner = grading(basis)
     bounded = weights > 0
     if bounded.all():
-        moves, order = _generators(basis)
-        if symmetric: moves = symmetric(moves)
-        return minimal_moves(moves, weights, order)
+        return minimal_moves(in_symmetric_fibres(_generators(basis), basis, symmetries), weights)
     # The other variables are units. Any basis with a member positive on them all joins their fibres.
     units = product(integers.kernel_basis(basis[:, bounded].T), basis)
     units = integers.basis_through(reduced(units), lattice_point(units, inner))
     return np.vstack([words(units), _above_projection(basis, bounded, units)])
-
-
-def minimal_moves(moves: np.ndarray, weights: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """The fewest of `moves` that connect what they do, which is each fibre up to their degree.
-
-    The `weights` are a positive grading. The `order` of the variables only affects the time.
-    """
-    top = product(np.maximum(moves, 0), weights).max(initial=0)
-    if top >= MAX_DEGREE or weights.max() >= MAX_DEGREE:
-        raise integers.overflow()
-    table = np.column_stack([moves[:, order], -moves[:, order[-1]]])
-    degrees = weights[order].astype(float)
-    return moves[complete(table, 1, degrees > 0, degrees, float(top), "dropping spare moves, ")[1]]
 
 
 def groebner_moves(moves: np.ndarray, weights: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -55,16 +44,14 @@ def groebner_moves(moves: np.ndarray, weights: np.ndarray, order: np.ndarray) ->
     return complete(table, len(order), bounded, np.zeros(n), -1.0)[0][:, :n]
 
 
-def _generators(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Moves that connect the fibres, which must be finite, and the last order of the variables.
+def _generators(basis: np.ndarray) -> np.ndarray:
+    """Moves that connect the fibres, which must be finite.
 
     Signs are required of one more coordinate at a time. If it can rise without end, a ray keeps
     the fibres connected; if not, a Gröbner basis whose moves never lower it does.
     """
     cone = Cone(basis)
-    inner = cone.bounded()[1]
-    moves = np.vstack([words(basis), words(lattice_point(basis, inner))])
-    weights = np.zeros(basis.shape[1], int)
+    moves, weights = _start(basis, cone), np.zeros(basis.shape[1], object)
     while not cone.signed.all():
         i = (~cone.signed).argmax()
         rises, witness = cone.rise(np.array([i]))
@@ -77,8 +64,40 @@ def _generators(basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         variables = variables[cone.signed[variables]]
         moves = _lift(moves, variables, i, weights[variables])
         cone.signed[i] = True
-        weights = cone.bounded()[0]
-    return moves, np.append(variables, i)
+        bounded = np.flatnonzero(cone.signed)[~_units(moves[:, cone.signed])]
+        weights = cone.rise(bounded)[1]
+    return moves
+
+
+def _start(basis: np.ndarray, cone: Cone) -> np.ndarray:
+    """Moves that connect the fibres while no coordinate is bounded. It may sign more of them."""
+    if cone.unit_basis is not None:
+        # Its moves are enough; but if they are long, short ones spare many detours.
+        long = integers.largest(cone.unit_basis) > MAX_SHORT_ENTRY
+        return words(np.vstack([cone.unit_basis, reduced(basis) if long else basis[:0]]))
+    # Any basis will do beside a positive member. A long one would take long to reduce.
+    for i in np.flatnonzero(~cone.signed):
+        if not cone.rise(np.array([i]))[0]:
+            break
+        cone.signed[i] = True
+    short, inner = reduced(basis), cone.bounded()[1]
+    numerators, scale = integers.coordinates(short, inner[None])
+    for shift in itertools.count():
+        factors = (numerators[0].astype(object) << shift) // (scale * inner[cone.signed].min())
+        if ((positive := product(factors, short))[cone.signed] > 0).all():
+            break
+    return words(np.vstack([short, positive]))
+
+
+def _units(moves: np.ndarray) -> np.ndarray:
+    """The variables that are not bounded: those that `moves` can reach from the monomial 1."""
+    sides, units = np.vstack([moves > 0, moves < 0]), np.zeros(moves.shape[1], bool)
+    while True:
+        free = ~sides[:, ~units].any(axis=1)
+        reached = units | sides[np.roll(free, len(moves))].any(axis=0)
+        if (reached == units).all():
+            return units
+        units = reached
 
 
 def _lift(moves: np.ndarray, variables: np.ndarray, i: int, weights: np.ndarray) -> np.ndarray:
@@ -104,6 +123,6 @@ def _above_projection(basis: np.ndarray, bounded: np.ndarray, units: np.ndarray)
         return np.zeros((0, len(bounded)), np.int64)
     hermite = integers.hermite(np.hstack([basis[:, bounded], basis]))[:rank]
     shadow, section = np.hsplit(hermite, [bounded.sum()])
-    numerators, scale = integers.coordinates(shadow, markov_moves(reduced(shadow)))
+    numerators, scale = integers.coordinates(shadow, markov_moves(reduced(shadow), np.empty((0, 0), int)))
     moves = product(numerators.astype(object) // scale, section)
     return words(integers.shortened(moves, reduced(units)))

@@ -82,11 +82,12 @@ def queue_pairs(
     """
     n, words = len(bounded), uint64((new + 63) >> 6)
     partners, rivals, alive, head, multiple = sets[-3], sets[-2], sets[-1], scratch[0], scratch[1]
-    own, highest = 0.0, 0
+    own, least_degree, highest = 0.0, np.inf, 0
     for j in range(n):
         head[j] = max(moves[new, j], 0)
         own, highest = own + degrees[j] * head[j], max(highest, head[j])
-    if own >= limit:
+        least_degree = min(least_degree, degrees[j])
+    if own + least_degree > limit:
         return queued
     for w in range(words):
         partners[w], rivals[w] = 0, alive[w]
