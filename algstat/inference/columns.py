@@ -16,8 +16,8 @@ MISSING_MARKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", ".", "?",
 
 
 def folded(label: Any) -> str:
-    """A label without its letter case and the spaces around it."""
-    return unicodedata.normalize("NFC", str(label)).strip().casefold()
+    """A label without its letter case, its letters' width and the spaces around it."""
+    return unicodedata.normalize("NFKC", str(label)).strip().casefold()
 
 
 def match_columns(labels: Sequence[Any], vertices: Sequence[str]) -> dict[str, int]:
@@ -132,10 +132,10 @@ def _require_unambiguous(column: pd.Series, seen: list[Any]) -> None:
     remedy = f"or give the vertex {len(seen)} states if these are its levels"
     spelling: dict[str, Any] = {}
     for level in seen:
-        if (other := spelling.setdefault(folded(level), level)) is not level:
+        if (other := spelling.setdefault(folded(level).rstrip("."), level)) is not level:
             raise AlgstatError(
                 f"{name_of(column)} has the levels {other!r} and {level!r}, which differ only in "
-                f"letter case, spaces or type: spell them alike, {remedy}"
+                f"letter case, spaces, a stop or type: spell them alike, {remedy}"
             )
     text = [x for x in seen if not _is_number(x)]
     if text and len(text) < len(seen) and all(folded(x) in MISSING_MARKS for x in text):

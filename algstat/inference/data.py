@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from algstat.errors import AlgstatError
+from algstat.graphs.names import quote
 from algstat.inference.covariances import read_covariance
 from algstat.inference.frequencies import read_cases
 from algstat.inference.samples import Sample
@@ -42,7 +43,9 @@ def prepare(model: Model, data: Any, n: float | None) -> Problem:
         declared = model.declared_states
         sample, notes = read_cases(table, {v: declared.get(v) for v in model.observed}, n)
         states = model.states | sample.states
-        if states != model.states:
+        assumed = model.states
+        if changed := [f"{quote(v)} has {k}" for v, k in states.items() if k != assumed[v]]:
+            notes.append(f"States taken from the data: {', '.join(changed)}.")
             model = DiscreteModel(model.graph, states, model.markov)
     else:
         sample, notes = read_cases(table, model.family.states, n)  # type: ignore[attr-defined]

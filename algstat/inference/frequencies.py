@@ -83,7 +83,7 @@ def _from_frame(frame: pd.DataFrame, declared: Declared) -> tuple[Cases, list[st
         filled = counts > 0
         codes = {v: code[filled] for v, code in codes.items()}
         cases = Cases(levels, codes, counts[filled], float(counts.sum()))
-        if column.name != "count":
+        if columns.folded(column.name) != "count":
             notes.append(f"The counts are read from {columns.name_of(column)}.")
     return cases, notes
 

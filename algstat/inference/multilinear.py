@@ -8,14 +8,15 @@ MAX_PRODUCTS = 10**7  # in the probabilities of one district
 MAX_JACOBIAN_ENTRIES = 10**8
 
 
-def require_manageable(what: str, products: int, cells: int, parameters: int) -> None:
+def require_manageable(what: str, products: int, cells: int = 0, parameters: int = 0) -> None:
     entries = max(cells, parameters) * parameters
-    if products > MAX_PRODUCTS or entries > MAX_JACOBIAN_ENTRIES:
-        raise TooLargeError(
-            f"{what} is too large to fit: it has {products:,} products (the limit is "
-            f"{MAX_PRODUCTS:,}) and {entries:,} derivatives (the limit is "
-            f"{MAX_JACOBIAN_ENTRIES:,}); check needs no fit"
-        )
+    sizes = ("products", products, MAX_PRODUCTS), ("derivatives", entries, MAX_JACOBIAN_ENTRIES)
+    for name, size, limit in sizes:
+        if size > limit:
+            raise TooLargeError(
+                f"{what} is too large to fit: it has {size:,} {name}, past the limit of "
+                f"{limit:,}; check needs no fit"
+            )
 
 
 class Multilinear:

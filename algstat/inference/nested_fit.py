@@ -36,12 +36,13 @@ def _gram(matrix: np.ndarray) -> np.ndarray:
 class _District:
     """The likelihood of the kernel q(district | parents), in its Möbius parameters."""
 
-    def __init__(self, district: District, sample: Cases) -> None:
-        self.district, self.sample = district, sample
-        cells = math.prod(district.shape)
-        products = cells * math.prod(2 - 1 / k for k in sample.shape(district.members))
-        what = f"the district of {listing(district.members, 8)}"
-        require_manageable(what, round(products), cells, district.dimension)
+    def __init__(self, heads: Heads, members: frozenset[str], sample: Cases) -> None:
+        what, parents = f"the district of {listing(members, 8)}", heads.family(members) - members
+        products = sample.cells(parents) * math.prod(2 * k - 1 for k in sample.shape(members))
+        require_manageable(what, products)  # before the heads are listed, which can take long
+        self.district = district = District(heads, members, sample.states)
+        require_manageable(what, products, math.prod(district.shape), district.dimension)
+        self.sample = sample
         terms = district.terms
         slots = terms.parameters.T[(terms.parameters < district.dimension).any(axis=0)]
         self.kernel = Multilinear(terms.cells, terms.signs, slots, district.dimension)
@@ -106,9 +107,9 @@ class NestedEstimate(TableEstimate):
 
     def __init__(self, graph: Graph, markov: str, sample: Cases) -> None:
         self.graph, self.sample, heads = graph, sample, Heads(graph, markov)
-        self.districts, states = heads.districts, sample.states
+        self.districts = heads.districts
         self.parts = [
-            _District(District(heads, district, states), sample)
+            _District(heads, district, sample)
             if len(district) > 1
             else Conditional((*graph.parents_of[min(district)], *district), sample)
             for district in self.districts

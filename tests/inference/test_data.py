@@ -70,7 +70,7 @@ def test_levels_and_states():
     data = CASES.assign(dose=CASES["dose"].map({0: "d10", 1: "d2", 2: "NA"}))
     result = fit(DiscreteModel(CHAIN), data)
     assert result.levels["dose"] == ("NA", "d2", "d10") and result.model.states["dose"] == 3
-    assert "'NA' is read as a level" in repr(result)
+    assert "'NA' is read as a level" in repr(result) and "dose has 3" in repr(result)
     assert fit(DiscreteModel(CHAIN, {"level": 3}), CASES).fitted.shape == (3, 2, 3)
     genotypes = CASES.assign(dose=CASES["dose"].map({0: "AA", 1: "Aa", 2: "aa"}))
     assert fit(DiscreteModel(CHAIN, {"dose": 3}), genotypes).df == 4
@@ -102,6 +102,7 @@ def changed(frame, column, row, value):
         (changed(CASES, "level", 4, " "), "level has a missing value"),
         (changed(CASES, "level", 4, "NA"), "'NA' among numbers"),
         (changed(CASES.replace({0: "no", 1: "yes"}), "level", 4, "Yes"), "letter case"),
+        (changed(CASES.replace({0: "no", 1: "yes"}), "level", 4, "yes."), "differ only in"),
         (CASES.assign(level=1), "level is constant"),
         (CASES.assign(level=np.linspace(0, 1, len(CASES))), "looks continuous"),
         (CASES[:1], "too few rows"),
