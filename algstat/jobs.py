@@ -96,10 +96,10 @@ def supervise(
 ) -> T:
     """The answer of the first of `routes` to finish; the others are stopped.
 
-    Each route has `head_start` seconds on the next, so that an easy job runs just the first.
-    A limit that one route meets is an error only if all fail. On Ctrl-C, or past `timeout` seconds or `memory`
-    more bytes, the error carries `found()`, or that of a job that it started.
-    Jobs nest: stopping one stops those that it started.
+    Each route has `head_start` seconds on the next, so that an easy job runs just the first. A
+    limit that one route meets is an error only if all fail. On Ctrl-C, or past `timeout` seconds or
+    `memory` more bytes, the error carries `found()`, or that of a job that this one started. Jobs
+    nest: stopping one stops those that it started.
     """
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
         raise AlgstatError(f"timeout must be a positive number of seconds, got {timeout!r}")

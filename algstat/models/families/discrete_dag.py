@@ -24,9 +24,7 @@ class DiscreteDagFamily(NetworkFamily):
         statements = independences(self.graph)
         return Constraints((Independence(s, self.space) for s in statements), complete=True)
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.implicitization import ideal_of
 
         return ideal_of(self._tower(), max_degree)

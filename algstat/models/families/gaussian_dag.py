@@ -25,9 +25,7 @@ class GaussianDagFamily(GaussianFamily):
             if len(parents[v]) < i
         ]
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.implicitization import ideal_of
 
         return ideal_of(self._tower(), max_degree)
