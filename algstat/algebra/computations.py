@@ -1,4 +1,4 @@
-"""What `Ideal` asks of the engine: each question is answered modulo primes, then lifted or agreed.
+"""New ideals from old: each is found modulo primes, in a canonical form, and lifted.
 
 Ideals come and go as `Polys` with integer coefficients.
 """
@@ -7,85 +7,59 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from flint import fmpz_poly
 
+from algstat.algebra.bases import Bases, Subring, is_homogeneous
 from algstat.algebra.linear_programs import independent_columns, minimize
-from algstat.algebra.modular import agreed, lift, primes
-from algstat.groebner import hilbert, operations
-from algstat.groebner.f4 import Basis, divisors, interreduced
+from algstat.algebra.modular import lift, primes
+from algstat.groebner import operations
+from algstat.groebner.f4 import interreduced
 from algstat.groebner.operations import affine_basis, dehomogenized, homogenized
-from algstat.groebner.polys import Polys, finest_grading, grevlex
+from algstat.groebner.polys import Polys, grevlex
+from algstat.jobs import supervise
 
-
-def is_homogeneous(polys: Polys) -> bool:
-    degrees = polys.monomials.sum(axis=1)[polys.terms]
-    return bool((degrees == np.repeat(degrees[polys.starts[:-1]], polys.lengths)).all())
+_HEAD_START = 0.2  # seconds
 
 
 def positive_grading(polys: Polys) -> np.ndarray | None:
     """Positive weights for which each of `polys` is homogeneous: all 1 if that will do."""
     if is_homogeneous(polys):
         return grevlex(polys.variables)[0]
+    subring, weights = Subring(polys), np.ones(polys.variables, np.int64)
+    polys = subring.inward(polys)
     leads = np.repeat(polys.leads, polys.lengths, axis=0)
     steps = np.unique(polys.exponents - leads, axis=0).astype(object)
     steps = steps[independent_columns(steps.T)]
     optimum = minimize([1] * polys.variables, steps, (-steps.sum(axis=1)).tolist())
     if optimum is None:
         return None
-    weights = [1 + optimum.solution.get(v, 0) for v in range(polys.variables)]
-    scale = math.lcm(*(weight.denominator for weight in weights))
-    return np.array([int(weight * scale) for weight in weights], np.int64)
-
-
-def reduced_basis(polys: Polys, order: np.ndarray) -> Polys:
-    return lift(lambda p: _reduced_basis(polys.modulo(p), order, p), primes(polys, order))
-
-
-def _reduced_basis(polys: Polys, order: np.ndarray, p: int) -> Polys:
-    if len(order) > 1 and not is_homogeneous(polys):
-        # The homogenized grevlex basis has no components at infinity to slow the other order down.
-        polys = affine_basis(polys, grevlex(polys.variables), p)
-    return interreduced(affine_basis(polys, order, p), order, p)
-
-
-def hilbert_numerator(polys: Polys, weights: np.ndarray) -> fmpz_poly:
-    """Of the ideal if it is homogeneous for `weights`, else of its projective closure."""
-
-    def numerator(p: int) -> fmpz_poly:
-        order = np.vstack((weights, grevlex(len(weights))))
-        return hilbert.numerator(affine_basis(polys.modulo(p), order, p, weights).leads, weights)
-
-    return agreed(numerator, primes(polys))
-
-
-def essential(polys: Polys, weights: np.ndarray) -> list[int]:
-    """The positions of minimal generators among homogeneous `polys`; the earlier are preferred."""
-    return agreed(
-        lambda p: Basis(polys.modulo(p), weights[None], p).settle().essential, primes(polys)
-    )
-
-
-def members(candidates: Polys, polys: Polys) -> list[bool]:
-    """Which of the candidates lie in the ideal."""
-    order = grevlex(polys.variables)
-
-    def test(p: int) -> list[bool]:
-        if is_homogeneous(polys):
-            top = int(candidates.degrees(order[0]).max(initial=0))
-            basis = Basis(polys.modulo(p), order, p).complete(top).elements()
-        else:
-            basis = affine_basis(polys.modulo(p), order, p)
-        store = divisors(basis, order, p, finest_grading(Polys.join([basis, candidates.modulo(p)])))
-        return (store.remainders(candidates.modulo(p)).lengths == 0).tolist()
-
-    return agreed(test, primes(polys, candidates))
+    solution = [1 + optimum.solution.get(v, 0) for v in range(polys.variables)]
+    scale = math.lcm(*(weight.denominator for weight in solution))
+    weights[subring.used] = [int(weight * scale) for weight in solution]
+    return weights
 
 
 def eliminated(polys: Polys, mask: np.ndarray, weights: np.ndarray | None = None) -> Polys:
-    return _lifted(lambda p: operations.eliminate(polys.modulo(p), mask, p, weights), polys, mask)
+    """The part that is free of the variables under `mask`. `weights` are a hint."""
+    subring = Subring(polys)
+    polys, mask = subring.inward(polys), mask[subring.used]
+    hint = None if weights is None else weights[subring.used]
+
+    def direct() -> Polys:
+        return _lifted(lambda p: operations.eliminate(polys.modulo(p), mask, p, hint), polys, mask)
+
+    def by_conversion() -> Polys:
+        return Bases(polys).converted(
+            np.vstack((mask, grevlex(len(mask)))),
+            lambda basis, p: _canonical(basis.take(basis.leads @ mask == 0), p, reduced=True),
+        )
+
+    routes = (direct, by_conversion) if mask.any() else (direct,)
+    return subring.outward(supervise("elimination", *routes, head_start=_HEAD_START))
 
 
 def saturated(polys: Polys, f: Polys) -> Polys:
+    subring = Subring(polys, f)
+    polys, f = subring.inward(polys), subring.inward(f)
     ones = grevlex(polys.variables)[0]
     cone, form = homogenized(polys, ones), homogenized(f, ones)
 
@@ -93,27 +67,30 @@ def saturated(polys: Polys, f: Polys) -> Polys:
         quotients = operations.saturation_quotients(cone.modulo(p), form.modulo(p), p)
         return Polys.join([polys.modulo(p), dehomogenized(quotients)])
 
-    return _lifted(saturation, polys, f)
+    return subring.outward(_lifted(saturation, polys, f))
 
 
 def intersection(left: Polys, right: Polys) -> Polys:
     """Eliminate t from t I + (1 - t) J."""
+    subring = Subring(left, right)
+    left, right = subring.inward(left), subring.inward(right)
     n = left.variables
     t = np.eye(1, n + 1, n, dtype=np.int16)
     left, right = left.padded(0, 1), right.padded(0, 1)
     doubled = np.stack((right.exponents, right.exponents + t), axis=1).reshape(-1, n + 1)
     signs = np.stack((right.coefficients, -right.coefficients), axis=1).ravel()
     both = Polys.join([left.over(left.monomials + t), Polys.of(doubled, 2 * right.lengths, signs)])
-    return _lifted(lambda p: dehomogenized(operations.eliminate(both.modulo(p), t[0], p)), both)
+    meet = _lifted(lambda p: dehomogenized(operations.eliminate(both.modulo(p), t[0], p)), both)
+    return subring.outward(meet)
 
 
 def _lifted(compute: Callable[[int], Polys], *inputs: Polys | np.ndarray) -> Polys:
-    """The ideal that `compute` generates: by minimal generators if homogeneous, else by a basis."""
+    return lift(lambda p: _canonical(compute(p), p), primes(*inputs))
 
-    def canonical(p: int) -> Polys:
-        polys = compute(p)
-        if not is_homogeneous(polys):
-            polys = _reduced_basis(polys, grevlex(polys.variables), p)
-        return operations.canonical_generators(polys, p) if is_homogeneous(polys) else polys
 
-    return lift(canonical, primes(*inputs))
+def _canonical(polys: Polys, p: int, reduced: bool = False) -> Polys:
+    """An ideal by its minimal generators if it is homogeneous, else by its reduced basis."""
+    order = grevlex(polys.variables)
+    if not (reduced or is_homogeneous(polys)):
+        polys = interreduced(affine_basis(polys, order, p), order, p)
+    return operations.canonical_generators(polys, p) if is_homogeneous(polys) else polys

@@ -10,6 +10,7 @@ import numpy as np
 from flint import fmpz_poly
 
 from algstat.algebra import computations, printing
+from algstat.algebra.bases import Bases, is_homogeneous
 from algstat.algebra.modular import pack, unpack
 from algstat.algebra.orders import order_matrix
 from algstat.algebra.polynomial import MAX_DISPLAYED_TERMS, Polynomial
@@ -96,9 +97,7 @@ class Ideal:
         ideal, weights = self._graded("minimal generators")
         if self._known_minimal and ideal is self:
             return self._generators
-        chosen = supervise(
-            "minimal generators", lambda: computations.essential(ideal._polys, weights)
-        )
+        chosen = supervise("minimal generators", lambda: ideal._bases_for(weights).essential())
         return tuple(ideal._generators[i] for i in chosen)
 
     def generators_by_degree(self) -> dict[int, int]:
@@ -116,7 +115,7 @@ class Ideal:
         both = Ideal([*given, *ours._generators], self._ring)
         if (weights := computations.positive_grading(both._polys)) is None:
             raise AlgstatError("minimal generators need a positive grading of both ideals")
-        chosen = supervise("generators", lambda: computations.essential(both._polys, weights))
+        chosen = supervise("generators", lambda: both._bases_for(weights).essential())
         return [both._generators[i] for i in chosen if i >= len(given)]
 
     def groebner_basis(
@@ -133,7 +132,7 @@ class Ideal:
         matrix = order_matrix(order, self._ring)
 
         def work() -> list[Polynomial]:
-            basis = computations.reduced_basis(self._polys, matrix)
+            basis = self._bases.reduced(matrix)
             leading = basis.coefficients[basis.starts[:-1]]
             return [f / c for f, c in zip(unpack(basis, self._ring), leading, strict=True)]
 
@@ -180,17 +179,18 @@ class Ideal:
         """Whether it is prime over the rationals. Raises where that cannot be decided."""
         self._require_complete("primality")
         return self._known_prime or supervise(
-            "primality", lambda: decide_prime(self._polys, self._ring), timeout=timeout
+            "primality",
+            lambda: decide_prime(self._generators, self._bases, self._ring),
+            timeout=timeout,
         )
 
     def to_sympy(self) -> list[Any]:
         return [f.to_sympy() for f in self._generators]
 
     def to_latex(self) -> str:
-        rows = [f"&{f.to_latex()}" for f in self._generators] or ["&0"]
-        rows = [row + "," for row in rows[:-1]] + rows[-1:]
-        note = "" if self._truncated_at is None else rf"_{{\le {self._truncated_at}}}"
-        return rf"\left\langle {printing.latex_aligned(rows)} \right\rangle{note}"
+        degree = self._truncated_at
+        note = None if degree is None else f"truncated at degree {degree}"
+        return printing.latex_ideal([f.flint for f in self._generators], note)
 
     def _repr_latex_(self) -> str | None:
         small = sum(map(len, self._generators)) <= MAX_DISPLAYED_TERMS
@@ -211,7 +211,7 @@ class Ideal:
             return True
         if (variety := other._variety) is not None:
             return supervise("membership", lambda: variety.satisfies(self._polys))
-        return all(supervise("membership", lambda: computations.members(self._polys, other._polys)))
+        return supervise("membership", lambda: other._bases.contains(self._polys))
 
     def __lt__(self, other: "Ideal") -> bool:
         return self <= other and not other <= self
@@ -219,7 +219,8 @@ class Ideal:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Ideal) or self._ring != other._ring:
             return False
-        return self <= other <= self
+        # Membership is cheap to test in the ideal of a known variety.
+        return other <= self <= other if self._variety else self <= other <= self
 
     def __hash__(self) -> int:
         return hash(self._ring)
@@ -252,16 +253,22 @@ class Ideal:
         return self._numerator_for(grevlex(len(self._ring))[0])
 
     def _numerator_for(self, weights: np.ndarray) -> fmpz_poly:
-        return supervise(
-            "Hilbert series", lambda: computations.hilbert_numerator(self._polys, weights)
-        )
+        return supervise("Hilbert series", lambda: self._bases_for(weights).hilbert_numerator())
+
+    @cached_property
+    def _bases(self) -> Bases:
+        return Bases(self._polys)
+
+    def _bases_for(self, weights: np.ndarray) -> Bases:
+        return self._bases if (weights == 1).all() else Bases(self._polys, weights)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: x for key, x in vars(self).items() if key not in ("_polys", "_numerator")}
+        caches = "_polys", "_numerator", "_bases"
+        return {key: x for key, x in vars(self).items() if key not in caches}
 
     def _graded(self, what: str) -> tuple["Ideal", np.ndarray]:
         """The same ideal with homogeneous generators, and the weights of the variables."""
-        if computations.is_homogeneous(self._polys):
+        if is_homogeneous(self._polys):
             return self, grevlex(len(self._ring))[0]
         # An ideal is homogeneous exactly if its reduced basis is.
         basis = Ideal(self.groebner_basis(), self._ring)
@@ -269,9 +276,7 @@ class Ideal:
             raise AlgstatError(
                 f"{what} can only be had for an ideal that is homogeneous for positive weights"
             )
-        polys = self._polys
-        homogeneous = (polys.degrees(weights) == -polys.degrees(-weights)).all()
-        return self if homogeneous else basis, weights
+        return self if is_homogeneous(self._polys, weights) else basis, weights
 
     def _require_complete(self, what: str) -> None:
         if self._truncated_at is not None:
@@ -281,7 +286,9 @@ class Ideal:
             )
 
     def _operand(self, other: Any) -> "Ideal":
-        return Ideal(other, self._ring)
+        ideal = other if isinstance(other, Ideal) else Ideal(other, self._ring)
+        self._ring.require_same(ideal._ring)
+        return ideal
 
     def _derived(
         self, label: str, computation: Any, argument: Any, timeout: float | None = None

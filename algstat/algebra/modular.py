@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
@@ -19,6 +19,7 @@ from algstat.jobs import checkpoint
 T = TypeVar("T")
 
 MAX_PACKED = 2**30  # terms times variables
+_PROBES = 16  # coefficients that must settle before all of them are reconstructed
 
 
 def pack(polynomials: Sequence[Polynomial], ring: Ring) -> Polys:
@@ -86,49 +87,108 @@ def lift(
     `holds`, or else one more computation. An unlucky prime shows other monomials than the rest,
     and is never combined with them.
     """
-    known: dict[bytes, tuple[np.ndarray, int, int]] = {}
+    known: dict[bytes, dict[int, np.ndarray]] = {}
     while True:
         p = next(moduli)
         image = compute(p)
-        shape = image.starts.tobytes() + image.exponents.tobytes()
-        residues, modulus, count = known.get(shape, (np.zeros(1, object), 1, 0))
-        new = image.coefficients.astype(object)
-        # Reconstruction is quadratic, so with many primes it is tried only now and then.
-        if holds is None and count and count % (1 + count // 8) == 0:
-            candidate = reconstruct(image._replace(coefficients=residues), modulus)
-            if candidate and _proportional(candidate.modulo(p), image, p):
-                return candidate
-        residues = residues + modulus * ((new - residues) * pow(modulus, -1, p) % p)
-        known[shape] = residues, modulus * p, count + 1
+        images = known.setdefault(image.starts.tobytes() + image.exponents.tobytes(), {})
         if holds is not None:
-            candidate = reconstruct(image._replace(coefficients=residues), modulus * p)
-            if candidate and holds(candidate, next(moduli)):
+            images[p] = image.coefficients
+        count = len(images)
+        if count > 1:
+            checkpoint(f"lifting to the rationals, {count} primes")
+        # Reconstruction is quadratic, so with many primes it is tried only now and then.
+        due = count and count % (1 << max(count.bit_length() - 3, 0)) == 0
+        if due and (holds or _ripe(images, image, p)):
+            residues, modulus = _combined(images)
+            candidate = reconstruct(image._replace(coefficients=residues), modulus)
+            if candidate and (
+                holds(candidate, next(moduli))
+                if holds
+                else _proportional(candidate.modulo(p), image, p)
+            ):
                 return candidate
+        images[p] = image.coefficients
+
+
+def _ripe(images: dict[int, np.ndarray], image: Polys, p: int) -> bool:
+    """Whether a few coefficients, reconstructed from the earlier images, fit the new one."""
+    if len(images) <= 2:
+        return True
+    probes = slice(None, None, -1 - len(image.terms) // _PROBES)
+    fractions = _fractions(*_combined({q: residues[probes] for q, residues in images.items()}))
+    return fractions is not None and not any(
+        (a - b * x) % p
+        for (a, b), x in zip(fractions, image.coefficients[probes].tolist(), strict=True)
+    )
+
+
+def _combined(images: dict[int, np.ndarray]) -> tuple[np.ndarray, Any]:
+    """The residues modulo the product of the primes, and that product (Chinese remainders)."""
+    if len(images) == 1:
+        ((p, residues),) = images.items()
+        return residues, p
+    modulus = math.prod(map(fmpz, images))
+    parts = [
+        (
+            (residues.astype(np.int64) * pow(int(modulus // p % p), -1, p) % p).astype(object),
+            fmpz(p),
+        )
+        for p, residues in images.items()
+    ]
+    while len(parts) > 1:
+        merged = []
+        for (a, m), (b, n) in zip(parts[::2], parts[1::2], strict=False):
+            checkpoint()
+            merged.append((a * n + b * m, m * n))
+        parts = merged + parts[2 * len(merged) :]
+    return parts[0][0] % modulus, modulus
 
 
 def reconstruct(polys: Polys, modulus: int) -> Polys | None:
     """Integer multiples of the polynomials whose coefficients are small fractions, if there are."""
-    residues, bound = polys.coefficients.tolist(), math.isqrt(modulus // 2)
-    fractions, denominator = {}, 1
-    for x in dict.fromkeys(residues):
-        # Neighbours tend to share a denominator, which spares most runs of Euclid's algorithm.
-        numerator = (x * denominator + bound) % modulus - bound
-        if numerator > bound:
-            checkpoint()
-            a, numerator, u, denominator = modulus, x, 0, 1
-            while numerator > bound:
-                q, r = divmod(a, numerator)
-                a, numerator, u, denominator = numerator, r, denominator, u - q * denominator
-            if abs(denominator) > bound:
-                return None
-            if denominator < 0:
-                numerator, denominator = -numerator, -denominator
-        common = math.gcd(numerator, denominator)
-        fractions[x] = numerator // common, denominator // common
+    if (fractions := _fractions(polys.coefficients, modulus)) is None:
+        return None
     integers = []
     for a, b in pairwise(polys.starts.tolist()):
-        integers += _cleared([fractions[x] for x in residues[a:b]])
+        checkpoint()
+        integers += _cleared(fractions[a:b])
     return polys._replace(coefficients=np.array(integers, object))
+
+
+def _fractions(residues: np.ndarray, modulus: int) -> list[tuple[int, int]] | None:
+    """Numerators and denominators below the root of half the modulus (Wang).
+
+    A prime with a wrong residue only adds a common factor to the two, which is cancelled: Böhm,
+    Decker, Fieker and Pfister (2015), The use of bad primes in rational reconstruction.
+    """
+    listed, bound = residues.tolist(), type(modulus)(math.isqrt(modulus // 2))
+    fractions, denominator = {}, 1
+    for x in dict.fromkeys(listed):
+        # Neighbours share most of their denominators, which spares most of Euclid's algorithm.
+        for shared in denominator, 1:
+            numerator, denominator = (x * shared + bound) % modulus - bound, shared
+            above, earlier = modulus, 0
+            while numerator > bound:
+                checkpoint()
+                q, r = divmod(above, numerator)
+                above, numerator = numerator, r
+                earlier, denominator = denominator, earlier - q * denominator
+            if abs(denominator) <= bound:
+                break
+        else:
+            return None
+        fraction = fmpq(numerator, denominator)
+        fractions[x], denominator = (int(fraction.p), int(fraction.q)), abs(denominator)
+    return [fractions[x] for x in listed]
+
+
+def monic(polys: Polys, p: int) -> Polys:
+    """Modulo a prime that divides no first coefficient, each polynomial over that coefficient."""
+    residues = polys.modulo(p).coefficients
+    inverses = np.array([pow(c, -1, p) for c in residues[polys.starts[:-1]].tolist()], np.int64)
+    scaled = residues * np.repeat(inverses, polys.lengths) % p
+    return polys._replace(coefficients=scaled.astype(np.uint32))
 
 
 def _cleared(fractions: list[tuple[int, int]]) -> list[int]:

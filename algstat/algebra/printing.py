@@ -12,6 +12,7 @@ from flint import fmpq_mpoly
 
 IDENTIFIER = re.compile(r"[^\W\d]\w*")
 LISTED_NAMES = 10
+TERMS_IN_A_ROW = 4
 
 _FLINT_NAME = re.compile(r"([A-Za-z_]\w*)", re.ASCII)
 _ENCODED = re.compile(r"__((?:[0-9a-f]{2})+)")
@@ -65,6 +66,19 @@ def latex_terms(f: fmpq_mpoly) -> list[str]:
     pieces[0::2] = map(cache(_latex_between_names), pieces[0::2])
     pieces[1::2] = map(cache(lambda word: latex_name(flint_name_inverse(word))), pieces[1::2])
     return "".join(pieces).split("\n")
+
+
+def latex_broken(f: fmpq_mpoly) -> str:
+    """A polynomial over as many aligned rows as a page needs."""
+    terms = latex_terms(f)
+    rows = (" ".join(terms[i : i + TERMS_IN_A_ROW]) for i in range(0, len(terms), TERMS_IN_A_ROW))
+    return " \\\\\n&\\qquad {} ".join(rows)
+
+
+def latex_ideal(generators: Iterable[fmpq_mpoly], note: str | None) -> str:
+    rows = ", \\\\\n& ".join(map(latex_broken, generators)) or "0"
+    notes = [rf"& \text{{({note})}}"] if note else []
+    return latex_aligned([rf"\langle\, & {rows} \,\rangle", *notes])
 
 
 def _latex_between_names(piece: str) -> str:

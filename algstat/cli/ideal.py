@@ -1,10 +1,9 @@
 """`algstat ideal`: the vanishing ideal of a model, or one of its Markov ideals."""
 
 import math
-import signal
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 import click
 
@@ -19,14 +18,6 @@ if TYPE_CHECKING:
     from algstat.models.model import GraphicalModel
 
 UNFINISHED = "unfinished: only the generators found so far"
-
-
-class _Interrupted(UnfinishedError, KeyboardInterrupt):
-    """Ctrl-C as an unfinished computation, so that it too carries what was found."""
-
-
-def _interrupt(*signal_and_frame: object) -> NoReturn:
-    raise _Interrupted("interrupted")
 
 
 @click.command("ideal")
@@ -67,8 +58,6 @@ def command(
         raise click.UsageError("--max-degree is for the vanishing ideal; it cannot go with --ci")
     model = options.build_model(graph, gaussian, states, markov)
     deadline = time.monotonic() + (timeout or math.inf)
-    previous = signal.signal(signal.SIGINT, _interrupt)
-    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGINT, previous))
     ideal = None
     try:
         if ci:
@@ -80,8 +69,8 @@ def command(
             lambda: _written(model, ideal, ci, format),
             timeout=_left(deadline),
         )
-    except UnfinishedError as stop:
-        found = stop.generators if ideal is None else ideal.generators
+    except (UnfinishedError, KeyboardInterrupt) as stop:
+        found = getattr(stop, "generators", ()) if ideal is None else ideal.generators
         if found:
             options.emit(_written_unfinished(model, found, format), None)
         raise

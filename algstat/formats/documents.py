@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 __all__ = ["to_json", "to_latex"]
 
-TERMS_IN_A_ROW = 4
-
 
 def to_json(value: "Ideal | Iterable[Constraint]", *, expand: bool = False) -> str:
     """An ideal with its invariants, or constraints (with `expand`, also their polynomials).
@@ -42,17 +40,15 @@ def to_latex(value: Any, *, expand: bool = False) -> str:
     &\quad s_{13} s_{22} - s_{12} s_{23} = 0
     \end{aligned}
     """
-    if is_ideal(value):
-        degree = value.truncated_at
-        note = None if degree is None else f"truncated at degree {degree}"
-        return generators_latex(value.generators, note)
     if hasattr(value, "to_latex") and not isinstance(value, Constraints):
         return value.to_latex()
     rows = []
     for constraint in _constraints(value):
         rows.append(f"& {constraint.to_latex()}")
         if expand:
-            rows += [rf"&\quad {_broken(f)} = 0" for f in constraint.polynomials]
+            rows += [
+                rf"&\quad {printing.latex_broken(f.flint)} = 0" for f in constraint.polynomials
+            ]
     if isinstance(value, Constraints) and not value.complete:
         rows.append(r"& \text{(this list may be incomplete)}")
     return printing.latex_aligned(rows or [r"& \text{no constraints}"])
@@ -83,20 +79,11 @@ def generators_record(generators: Sequence[Polynomial], ring: Ring) -> dict[str,
 
 
 def generators_latex(generators: Sequence[Polynomial], note: str | None = None) -> str:
-    rows = ", \\\\\n& ".join(map(_broken, generators)) or "0"
-    notes = [rf"& \text{{({note})}}"] if note else []
-    return printing.latex_aligned([rf"I = \langle\, & {rows} \,\rangle", *notes])
+    return printing.latex_ideal([f.flint for f in generators], note)
 
 
 def dumps(record: Any) -> str:
     return json.dumps(record, indent=2)
-
-
-def _broken(f: Polynomial) -> str:
-    """A polynomial over as many rows as a page needs."""
-    terms = printing.latex_terms(f.flint)
-    rows = (" ".join(terms[i : i + TERMS_IN_A_ROW]) for i in range(0, len(terms), TERMS_IN_A_ROW))
-    return " \\\\\n&\\qquad {} ".join(rows)
 
 
 def _constraint_record(constraint: Constraint, expand: bool) -> dict[str, Any]:

@@ -27,17 +27,21 @@ def affine_basis(
     order: np.ndarray,
     p: int,
     weights: np.ndarray | None = None,
+    target: np.ndarray | None = None,
 ) -> Polys:
     """A Gröbner basis of any ideal, for an order whose last row is the total degree.
 
-    It is found on the homogenization, for which `weights` are a hint.
+    It is found on the homogenization, for which `weights` are a hint. If `polys` are a grevlex
+    basis, their leading monomials as `target` spare most reductions to zero.
     """
     n = polys.variables
     weights = np.ones(n, np.int64) if weights is None else weights
-    rows = np.vstack((np.append(weights, 1), np.pad(order, ((0, 0), (0, 1)))))
-    return dehomogenized(
-        Basis(homogenized(polys, weights), rows, p, saturating=True).complete().elements()
-    )
+    rows = np.zeros((len(order) + 1, n + 1), np.int64)
+    rows[0], rows[1:, :n] = np.append(weights, 1), order
+    if target is not None:
+        target = np.column_stack((target, np.zeros(len(target), np.int16)))
+    basis = Basis(homogenized(polys, weights), rows, p, target=target, saturating=target is None)
+    return dehomogenized(basis.complete().elements())
 
 
 def eliminate(polys: Polys, mask: np.ndarray, p: int, weights: np.ndarray | None = None) -> Polys:
@@ -47,18 +51,28 @@ def eliminate(polys: Polys, mask: np.ndarray, p: int, weights: np.ndarray | None
 
 
 def saturation_quotients(polys: Polys, f: Polys, p: int) -> Polys:
-    """What a homogeneous ideal gains by saturation by one form f.
-
-    f becomes a new last variable, which a reverse lexicographic basis lets us divide out.
-    """
-    n, degree = polys.variables, int(f.leads.sum())
-    if not degree:
+    """What a homogeneous ideal gains by saturation by one form f."""
+    n = polys.variables
+    if not f.leads.any():
         return Polys.empty(n)
-    definition = _definitions(f, p)
-    order = np.append(grevlex(n), [[degree]], axis=1)
-    basis = Basis(Polys.join([definition, polys.padded(0, 1)]), order, p, saturating=True)
-    quotients = Polys.join([Polys.empty(n + 1), *basis.complete().quotients])
-    return dehomogenized(divisors(definition, order, p).remainders(quotients).nonzero())
+    basis = _saturating(polys, f, p).complete()
+    quotients = Polys.join([Polys.empty(n + 1), *basis.quotients])
+    store = divisors(_definitions(f, p), basis.store.order, p)
+    return dehomogenized(store.remainders(quotients).nonzero())
+
+
+def divides_zero(polys: Polys, f: Polys, p: int) -> bool:
+    """Whether a form of positive degree is a zero-divisor modulo a homogeneous ideal."""
+    basis = _saturating(polys, f, p)
+    while not basis.quotients and (degree := basis.next_degree) is not None:
+        basis.complete(degree)
+    return bool(basis.quotients)
+
+
+def _saturating(polys: Polys, f: Polys, p: int) -> Basis:
+    """f becomes a new last variable, which a reverse lexicographic basis lets us divide out."""
+    order = np.append(grevlex(polys.variables), [[int(f.leads.sum())]], axis=1)
+    return Basis(Polys.join([_definitions(f, p), polys.padded(0, 1)]), order, p, saturating=True)
 
 
 def substitute(polys: Polys, images: Polys, p: int) -> Polys:

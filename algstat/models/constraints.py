@@ -75,11 +75,16 @@ class Constraints(Sequence[Constraint]):
     """The constraints of a model.
 
     `complete` says that they cut the model out among positive tables or positive definite
-    matrices.
+    matrices. `space` holds their ring, which an empty list could not tell.
     """
 
-    def __init__(self, constraints: Iterable[Constraint], complete: bool) -> None:
-        self._constraints, self._complete = tuple(constraints), complete
+    def __init__(
+        self,
+        constraints: Iterable[Constraint],
+        complete: bool,
+        space: TableSpace | CovarianceSpace | None = None,
+    ) -> None:
+        self._constraints, self._complete, self.space = tuple(constraints), complete, space
 
     @property
     def complete(self) -> bool:

@@ -74,6 +74,8 @@ def equations_subject(items: Iterable[Any], ring: Ring | None = None) -> Subject
             )
     if isinstance(items, Constraints) and not items.complete:
         notes.append("These constraints may be incomplete: the vanishing ideal has the rest.")
+    if isinstance(items, Constraints) and items.space is not None:
+        ring = items.space.ring
     if ring is None and not generators:
         raise AlgstatError(
             "there is no equation, so the ring is unknown; export Ideal([], model.ring) instead"

@@ -1,0 +1,181 @@
+"""What the Gröbner bases of one ideal tell. They are found modulo primes, as far as is needed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+from flint import fmpz_poly
+
+from algstat.algebra.modular import agreed, lift, monic, primes
+from algstat.groebner import fglm, hilbert
+from algstat.groebner.f4 import Basis, ascending, interreduced
+from algstat.groebner.monomials import minimal
+from algstat.groebner.operations import affine_basis, dehomogenized, homogenized
+from algstat.groebner.polys import Polys, block_starts, grevlex
+from algstat.jobs import supervise
+
+T = TypeVar("T")
+
+_KEPT = 2  # bases: as many as must agree
+_HEAD_START = 0.2  # seconds
+
+
+class Subring:
+    """The variables that occur in some polynomials. The others would only slow the engine down."""
+
+    def __init__(self, *parts: Polys) -> None:
+        self.used = np.any([part.monomials.any(axis=0) for part in parts], axis=0)
+        self.used[:1] |= not self.used.any()
+
+    def inward(self, polys: Polys) -> Polys:
+        return polys.over(polys.monomials[:, self.used])
+
+    def outward(self, polys: Polys) -> Polys:
+        monomials = np.zeros((len(polys.monomials), len(self.used)), np.int16)
+        monomials[:, self.used] = polys.monomials
+        return polys.over(monomials)
+
+    def coefficients(self, polys: Polys) -> Polys:
+        """The coefficients of `polys` as polynomials in the other variables."""
+        outer = polys.monomials[:, ~self.used]
+        if not outer.any():
+            return self.inward(polys)
+        powers = np.unique(outer[:, outer.any(axis=0)], axis=0, return_inverse=True)[1].ravel()
+        labels = np.repeat(np.arange(polys.size) * len(outer), polys.lengths) + powers[polys.terms]
+        k = np.argsort(labels, kind="stable")
+        split = Polys(
+            polys.monomials, block_starts(labels[k]), polys.terms[k], polys.coefficients[k]
+        )
+        return self.inward(split)
+
+
+def is_homogeneous(polys: Polys, weights: np.ndarray | None = None) -> bool:
+    totals = polys.monomials.sum(axis=1) if weights is None else polys.monomials @ weights
+    degrees = totals[polys.terms]
+    return bool((degrees == np.repeat(degrees[polys.starts[:-1]], polys.lengths)).all())
+
+
+class Bases:
+    """The reverse lexicographic bases of an ideal if it is homogeneous for `weights`, else of its
+    projective closure. Polynomials come and go with integer coefficients.
+    """
+
+    def __init__(self, polys: Polys, weights: np.ndarray | None = None) -> None:
+        self._subring = Subring(polys)
+        self._polys = self._subring.inward(polys)
+        ones = grevlex(self._polys.variables)[0]
+        self._weights = ones if weights is None else weights[self._subring.used]
+        self._graded = is_homogeneous(self._polys, self._weights) and bool(len(ones))
+        self._order = (self._weights if self._graded else np.append(self._weights, 1))[None]
+        self._forms = self._homogenized(self._polys)
+        self._kept: dict[int, Basis] = {}
+        self._tags: np.ndarray | None = None
+        self._reduced: Polys | None = None
+
+    def essential(self) -> list[int]:
+        """The positions of minimal generators of a graded ideal; the earlier are preferred."""
+        return self._agreed(lambda basis: list(basis.settle().essential))
+
+    def hilbert_numerator(self) -> fmpz_poly:
+        return hilbert.numerator(self._leads(), self._order[0])
+
+    def contains(self, polys: Polys) -> bool:
+        """Whether all of `polys` lie in the ideal. Low degrees go first: they are cheap to deny."""
+        forms = self._homogenized(self._subring.coefficients(polys))
+        degrees = forms.degrees(self._order[0])
+
+        def holds(basis: Basis) -> bool:
+            for degree in np.unique(degrees).tolist():
+                store = basis.complete(degree if self._graded else None).store
+                if len(store.remainders(forms.take(degrees == degree).modulo(store.p)).terms):
+                    return False
+            return True
+
+        return self._agreed(holds)
+
+    def reduced(self, order: np.ndarray | None = None) -> Polys:
+        """The reduced basis, by ascending leading monomial. The default order is grevlex."""
+        if order is None or len(order) == 1 or not self._polys.monomials.any():
+            return self._subring.outward(self._grevlex_basis())
+        order = self._restricted(order)
+
+        def direct() -> Polys:
+            return lift(
+                lambda p: interreduced(affine_basis(self._polys.modulo(p), order, p), order, p),
+                primes(self._polys),
+            )
+
+        def prepare() -> None:
+            self._grevlex_basis()
+
+        # Grevlex is mostly the quickest start, but not for equations that are nearly solved.
+        basis = supervise("Gröbner basis", prepare, direct, head_start=_HEAD_START)
+        return self._subring.outward(basis or lift(*self._conversion(order)))
+
+    def converted(self, order: np.ndarray, finish: Callable[[Polys, int], Polys]) -> Polys:
+        """What `finish` makes of the reduced basis for `order` modulo each prime, lifted."""
+        convert, moduli = self._conversion(self._restricted(order))
+        return lift(lambda p: finish(self._subring.outward(convert(p)), p), moduli)
+
+    def _restricted(self, order: np.ndarray) -> np.ndarray:
+        order = order[:, self._subring.used]
+        return np.ascontiguousarray(order[order.any(axis=1)])
+
+    def _conversion(self, order: np.ndarray) -> tuple[Callable[[int], Polys], Iterator[int]]:
+        """How to get from the grevlex basis to that for `order`, and modulo which primes."""
+        basis = self._grevlex_basis()
+        leads, n = basis.leads, basis.variables
+        leading = basis.coefficients[basis.starts[:-1]]
+        moduli = (p for p in primes(basis, order) if (leading % p).all())
+
+        def guided(basis: Polys, order: np.ndarray, p: int) -> Polys:
+            return interreduced(affine_basis(basis, order, p, target=leads), order, p)
+
+        convert: Callable[..., Polys] = guided
+        if not self._graded and leads.any() and np.count_nonzero((leads > 0).sum(axis=1) == 1) == n:
+            size = hilbert.codimension_and_degree(hilbert.numerator(leads, self._weights))[1]
+            if n * size**2 <= fglm.MAX_ENTRIES:
+                convert = fglm.Quotient(leads).converted
+        return (lambda p: convert(monic(basis, p), order, p)), moduli
+
+    def _grevlex_basis(self) -> Polys:
+        def modular(p: int) -> Polys:
+            with self._basis(p) as basis:
+                reduced = interreduced(basis.complete().elements(), self._order, p)
+            if self._graded:
+                return reduced
+            reduced = dehomogenized(reduced)
+            return reduced.take(ascending(reduced.leads, self._weights[None]))
+
+        if self._reduced is None:
+            self._reduced = lift(modular, primes(self._polys))
+        return self._reduced
+
+    def _leads(self) -> np.ndarray:
+        def listed(basis: Basis) -> bytes:
+            leads = basis.complete().leads[minimal(basis.leads)]
+            return leads[ascending(leads, self._order)].tobytes()
+
+        return np.frombuffer(self._agreed(listed), np.int16).reshape(-1, self._order.size).copy()
+
+    def _homogenized(self, polys: Polys) -> Polys:
+        return polys if self._graded else homogenized(polys, self._weights)
+
+    def _agreed(self, question: Callable[[Basis], T]) -> T:
+        def answer(p: int) -> T:
+            with self._basis(p) as basis:
+                return question(basis)
+
+        return agreed(answer, primes(self._polys))
+
+    @contextmanager
+    def _basis(self, p: int) -> Iterator[Basis]:
+        """A basis is out of the cache while in use, since an interruption leaves it broken."""
+        basis = self._kept.pop(p, None) or Basis(
+            self._forms.modulo(p), self._order, p, tags=self._tags, saturating=not self._graded
+        )
+        self._tags = basis.store.tags
+        yield basis
+        if len(self._kept) < _KEPT:
+            self._kept[p] = basis

@@ -1,0 +1,155 @@
+"""Change of order for an ideal with finitely many zeros, by linear algebra in the quotient ring.
+
+Faugère, Gianni, Lazard and Mora (1993), Efficient computation of zero-dimensional Gröbner bases by
+change of ordering.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from algstat.groebner.echelon import inverse
+from algstat.groebner.f4 import divisors
+from algstat.groebner.interpolation import next_standard_monomials
+from algstat.groebner.jit import kernel, subroutine
+from algstat.groebner.monomials import index_of
+from algstat.groebner.polys import Polys, grevlex
+from algstat.jobs import checkpoint, stop_flag
+
+MAX_ENTRIES = 2**27  # of the multiplication matrices
+
+
+class Quotient:
+    """The quotient ring of grevlex bases with these leading monomials, modulo any prime."""
+
+    def __init__(self, leads: np.ndarray) -> None:
+        n, index = leads.shape[1], index_of(leads)
+        degrees = [np.zeros((1, n), np.int16)]
+        while len(degrees[-1]):
+            degrees.append(next_standard_monomials(degrees[-1], index, np.ones(n, bool)))
+        standard = np.concatenate(degrees)
+        self._position = {monomial.tobytes(): i for i, monomial in enumerate(standard)}
+        self._products = np.eye(n, dtype=np.int16)[:, None] + standard
+        # A change of order needs few of the products, and nearly always the same for each prime.
+        self._needed = np.ones(self._products.shape[:2], bool)
+
+    def converted(self, basis: Polys, order: np.ndarray, p: int) -> Polys:
+        """The reduced basis for `order`, by ascending leading monomial."""
+        n, size = self._needed.shape
+        ones = np.ones(np.count_nonzero(self._needed), np.uint32)
+        products = Polys.of(self._products[self._needed], ones, ones)
+        forms = divisors(basis, grevlex(n), p).remainders(products)
+        columns = np.array([self._position[m.tobytes()] for m in forms.monomials], np.uint32)
+        rows = np.full((n, size), -1)
+        rows[self._needed] = np.arange(len(ones))
+        table = rows, forms.starts, columns[forms.terms], forms.coefficients
+        monomials = np.zeros((size + 1, n), np.int16), np.zeros((n * size, n), np.int16)
+        tails, used = np.zeros((n * size, size), np.uint32), np.zeros((n, size), bool)
+        work = np.zeros((size + 1, size), np.uint32), np.zeros((size, 2 * size + 1), np.uint32)
+        count = _walk(table, order, p, monomials, tails, used, work, stop_flag())
+        checkpoint()
+        self._needed = used if count else np.ones_like(used)
+        if not count:
+            return self.converted(basis, order, p)
+        tails = tails[:count, ::-1]
+        owners, terms = np.nonzero(tails)
+        starts = np.searchsorted(owners, np.arange(count + 1))
+        rest = Polys(monomials[0][-2::-1], starts, terms.astype(np.uint32), tails[owners, terms])
+        return rest.led_by(monomials[1][:count])
+
+
+@kernel
+def _walk(
+    table: Any, order: Any, p: int, monomials: Any, tails: Any, used: Any, work: Any, stop: Any
+) -> int:
+    """Go up through the monomials: each is standard, or depends on the standard ones before it.
+
+    Returns the number of dependencies, or 0 if stopped or if `table` lacks a product.
+    """
+    rows, starts, columns, values = table
+    (standard, leads), (forms, echelon), (n, size) = monomials, work, rows.shape
+    # `vector` is a normal form and then the combination of standard monomials that has it.
+    vector, pivots = np.zeros(2 * size + 1, np.int64), np.zeros(size, np.int64)
+    visited = np.zeros(n, np.int64)  # how many standard monomials each variable has multiplied
+    candidate, previous = np.zeros(n, np.int16), np.zeros(n, np.int16)
+    forms[0, 0] = echelon[0, 0] = echelon[0, size] = 1
+    rank, count, square = 1, 0, p * p
+    while not stop[0]:
+        least, monomial = -1, standard[rank]
+        for v in range(n):
+            if visited[v] < rank:
+                for k in range(n):
+                    candidate[k] = standard[visited[v], k] + (k == v)
+                if least < 0 or _precedes(candidate, monomial, order):
+                    least = v
+                    for k in range(n):
+                        monomial[k] = candidate[k]
+        if least < 0:
+            return count
+        parent = visited[least]
+        visited[least] += 1
+        known = not _precedes(previous, monomial, order)
+        for k in range(n):
+            previous[k] = monomial[k]
+        for i in range(count):
+            divides = True
+            for k in range(n):
+                divides &= leads[i, k] <= monomial[k]
+            known |= divides
+        if known:
+            continue
+        for k in range(len(vector)):
+            vector[k] = 0
+        for i in range(size):
+            if forms[parent, i]:
+                row, factor = rows[least, i], p - np.int64(forms[parent, i])
+                if row < 0:
+                    return 0
+                used[least, i] = True
+                for k in range(starts[row], starts[row + 1]):
+                    x = vector[columns[k]] - factor * np.int64(values[k])
+                    vector[columns[k]] = x + (square & (x >> 63))
+        for k in range(size):
+            forms[rank, k] = vector[k] % p
+        vector[size + rank] = 1
+        for r in range(rank):
+            if vector[pivots[r]]:
+                span = slice(pivots[r], size + r + 1)
+                _subtract(vector[span], echelon[r][span], vector[pivots[r]] % p, square)
+        pivot = 0
+        while pivot < size and vector[pivot] % p == 0:
+            pivot += 1
+        if pivot < size:
+            pivots[rank], scale = pivot, inverse(vector[pivot] % p, p)
+            for k in range(pivot, size + rank + 1):
+                echelon[rank, k] = vector[k] % p * scale % p
+            rank += 1
+        else:
+            for k in range(n):
+                leads[count, k] = monomial[k]
+            for k in range(rank):
+                tails[count, k] = vector[size + k] % p
+            count += 1
+    return 0
+
+
+@subroutine
+def _subtract(vector: np.ndarray, row: np.ndarray, factor: int, square: int) -> None:
+    """vector -= factor * row, with entries in [0, square) and square = p * p < 2**62."""
+    for k in range(len(vector)):
+        x = vector[k] - np.int64(np.uint32(factor)) * np.int64(row[k])
+        vector[k] = x + (square & (x >> 63))
+
+
+@subroutine
+def _precedes(left: np.ndarray, right: np.ndarray, order: np.ndarray) -> bool:
+    for r in range(len(order)):
+        gap = 0
+        for v in range(len(left)):
+            gap += order[r, v] * (right[v] - left[v])
+        if gap:
+            return gap > 0
+    for v in range(len(left) - 1, -1, -1):
+        if left[v] != right[v]:
+            return left[v] > right[v]
+    return False
