@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from algstat.algebra.polynomial import Polynomial
     from algstat.graphs.tangents import TangentSpace
     from algstat.models.families.base import Family
-    from algstat.models.moebius import Moebius
+    from algstat.models.hidden.moebius import Moebius
     from algstat.models.toric import ToricModel
 
 __all__ = ["DiscreteModel"]
@@ -59,13 +59,13 @@ class DiscreteModel(GraphicalModel):
 
     def inequalities(self) -> Any:
         """Inequalities that hidden variables impose, such as the instrumental inequality."""
-        from algstat.models.inequalities import inequalities
+        from algstat.models.inequalities.finding import inequalities
 
         return inequalities(self)
 
     def moebius(self) -> "Moebius":
         """The maps between tables and Möbius parameters, where no latent has states."""
-        from algstat.models.moebius import Moebius
+        from algstat.models.hidden.moebius import Moebius
 
         return Moebius(self._mdag("Möbius parameters"), self.states, self.markov)
 

@@ -9,7 +9,7 @@ from algstat.models.model import GraphicalModel
 if TYPE_CHECKING:
     from algstat.algebra.matrices import PolynomialMatrix
     from algstat.models.families.gaussian import GaussianFamily
-    from algstat.models.identifiability import Identifiability
+    from algstat.models.linear.identifiability import Identifiability
 
 __all__ = ["GaussianModel"]
 
@@ -44,7 +44,7 @@ class GaussianModel(GraphicalModel):
 
     def identifiability(self) -> "Identifiability":
         """Whether Σ determines the arrows' coefficients, by the half-trek criterion, and how."""
-        from algstat.models.identifiability import Identifiability
+        from algstat.models.linear.identifiability import Identifiability
 
         return Identifiability(self.graph)
 

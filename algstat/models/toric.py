@@ -13,9 +13,9 @@ from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import natural_key, vertex_name
 from algstat.jobs import supervise
-from algstat.models.binomials import binomial
 from algstat.models.cells import TOLERANCE, is_rounded, law, read_cell
 from algstat.models.discrete import DiscreteModel
+from algstat.models.equations.binomials import binomial
 from algstat.models.families.hierarchical import HierarchicalFamily
 from algstat.models.families.toric import MatrixFamily, ToricFamily
 from algstat.models.model import Model, whole_number

@@ -8,10 +8,10 @@ import pytest
 from algstat import AlgstatError, DiscreteModel, Graph
 from algstat.errors import TooLargeError
 from algstat.graphs.separation import separator
-from algstat.models.deletion_inequalities import DeletionInequality
-from algstat.models.inequalities import e_separation_inequality
-from algstat.models.response_polytopes import response_polytope
-from algstat.models.supports import is_possible_support
+from algstat.models.inequalities.deletion import DeletionInequality
+from algstat.models.inequalities.finding import e_separation_inequality
+from algstat.models.inequalities.response_polytopes import response_polytope
+from algstat.models.inequalities.supports import is_possible_support
 from tests.models.mechanisms import Mechanism, random_mdag
 
 IV = Graph("Z -> X -> Y, X <-> Y", vertices=list("ZXY"))

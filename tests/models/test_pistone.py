@@ -12,9 +12,9 @@ from algstat.algebra.ideal import Ideal
 from algstat.graphs.markov import markov_statements
 from algstat.graphs.mdags import intervene, latent_projection
 from algstat.graphs.statements import Statement
-from algstat.models.dag_geometry import count_quadrics, hierarchical_hull
-from algstat.models.moments import from_moments, in_moments, to_moments
-from algstat.models.table_maps import ConditioningMap, InterventionMap, MarginMap
+from algstat.models.tables.dag_geometry import count_quadrics, hierarchical_hull
+from algstat.models.tables.maps import ConditioningMap, InterventionMap, MarginMap
+from algstat.models.tables.moments import from_moments, in_moments, to_moments
 
 DAG = Graph("U -> X -> Z -> Y, U -> Y", vertices=list("UXZY"))
 MODEL = DiscreteModel(DAG)

@@ -11,8 +11,8 @@ import pytest
 from algstat import AlgstatError, DiscreteModel, Graph, ToricModel
 from algstat.algebra.lattices import markov_basis
 from algstat.errors import TooLargeError
-from algstat.models.complexes import automorphisms
-from algstat.models.potentials import clique_potentials
+from algstat.models.families.complexes import automorphisms
+from algstat.models.tables.potentials import clique_potentials
 from tests.support import reference
 
 CYCLE = "1 -- 2 -- 3 -- 4 -- 1"

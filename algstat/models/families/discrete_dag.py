@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from algstat.models.constraints import Constraints, Independence
+from algstat.models.equations.independences import independences
 from algstat.models.families.networks import NetworkFamily
-from algstat.models.independences import independences
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal

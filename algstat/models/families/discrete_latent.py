@@ -14,11 +14,11 @@ from algstat.graphs.districts import districts_within
 from algstat.graphs.mdags import latent_projection
 from algstat.graphs.separation import is_separated
 from algstat.models.constraints import Constraints, Independence, RankConstraint
+from algstat.models.equations.independences import independences, splits
+from algstat.models.factors import Factor, derivatives
 from algstat.models.families.base import PRIME
-from algstat.models.families.factors import Factor, derivatives
 from algstat.models.families.nested import NestedFamily
 from algstat.models.families.networks import NetworkFamily
-from algstat.models.independences import independences, splits
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal

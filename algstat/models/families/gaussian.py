@@ -20,9 +20,9 @@ from algstat.graphs.graph import Graph
 from algstat.graphs.names import quote
 from algstat.ideals.rings import CovarianceRing, covariance_ring
 from algstat.models.constraints import Constraints, Independence
+from algstat.models.equations.independences import independences
 from algstat.models.families.base import PRIME, Family
 from algstat.models.families.trek_rule import covariances
-from algstat.models.independences import independences
 from algstat.models.spaces import CovarianceSpace
 
 if TYPE_CHECKING:

@@ -12,11 +12,11 @@ from algstat.graphs.separation import is_separated
 from algstat.graphs.statements import Statement
 from algstat.graphs.treks import vanishing_minors
 from algstat.models.constraints import Constraint, Constraints, Independence, RankConstraint
+from algstat.models.equations.independences import splits
 from algstat.models.families.gaussian import GaussianFamily, bidirected_pairs
 from algstat.models.families.half_trek_stages import half_trek_stages
-from algstat.models.half_treks import HalfTreks
-from algstat.models.identifiability import HalfTrekEquation
-from algstat.models.independences import splits
+from algstat.models.linear.half_treks import HalfTreks
+from algstat.models.linear.identifiability import HalfTrekEquation
 
 MAX_SEARCHED_MINORS = 100_000  # of one size; larger sizes are not searched for trek constraints
 SUBGRAPH_TRIALS = 8

@@ -19,7 +19,7 @@ from algstat.graphs.edges import reachable
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.families.gaussian import GaussianFamily
 from algstat.models.families.gaussian_undirected import undirected_stages
-from algstat.models.half_treks import Column, HalfTreks, Solution
+from algstat.models.linear.half_treks import Column, HalfTreks, Solution
 
 
 def half_trek_stages(treks: HalfTreks, ring: CovarianceRing) -> list[Stage] | None:

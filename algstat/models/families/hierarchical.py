@@ -12,9 +12,9 @@ from algstat.errors import TooLargeError
 from algstat.graphs.graph import Graph
 from algstat.graphs.statements import Statement
 from algstat.jobs import checkpoint
-from algstat.models import complexes
-from algstat.models.binomials import NoInteraction, binomial
 from algstat.models.constraints import Constraint, Constraints, Independence
+from algstat.models.equations.binomials import NoInteraction, binomial
+from algstat.models.families import complexes
 from algstat.models.families.decomposable import quadratic_moves
 from algstat.models.families.toric import ToricFamily
 

@@ -23,9 +23,9 @@ from algstat.ideals.kernels.numerators import Factors
 from algstat.ideals.verma import verma_equations
 from algstat.jobs import supervise
 from algstat.models.constraints import Constraint, Constraints, Independence
+from algstat.models.equations.verma import VermaConstraint
 from algstat.models.families.base import TableFamily
-from algstat.models.moebius import District, Moebius, Parameter
-from algstat.models.verma import VermaConstraint
+from algstat.models.hidden.moebius import District, Moebius, Parameter
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal

@@ -15,8 +15,8 @@ from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
 from algstat.errors import TooLargeError
 from algstat.graphs.graph import Graph
+from algstat.models.factors import MAX_CELLS, Factor, sum_product
 from algstat.models.families.base import TableFamily
-from algstat.models.families.factors import MAX_CELLS, Factor, sum_product
 
 
 class NetworkFamily(TableFamily):

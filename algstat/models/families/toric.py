@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from algstat.models.binomials import BinomialConstraint, require_exponent
 from algstat.models.constraints import Constraints
+from algstat.models.equations.binomials import BinomialConstraint, require_exponent
 from algstat.models.families.base import TableFamily
 
 if TYPE_CHECKING:

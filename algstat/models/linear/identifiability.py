@@ -19,7 +19,7 @@ from algstat.graphs.mdags import latent_projection
 from algstat.graphs.names import listing, quote
 from algstat.models.constraints import MAX_EXPANDED_TERMS, Constraint
 from algstat.models.families.gaussian import GaussianFamily
-from algstat.models.half_treks import Column, HalfTreks, Solution
+from algstat.models.linear.half_treks import Column, HalfTreks, Solution
 from algstat.models.spaces import CovarianceSpace
 
 __all__ = ["HalfTrekEquation", "Identifiability"]

@@ -19,10 +19,10 @@ from algstat.graphs.graph import Graph
 from algstat.graphs.names import Vertices, listing
 from algstat.jobs import supervise
 from algstat.models.cells import TOLERANCE, is_rounded
-from algstat.models.conditionals import Conditional
 from algstat.models.discrete import DiscreteModel
-from algstat.models.inequalities import projection_and_space
-from algstat.models.inequality import Inequalities, LinearInequality
+from algstat.models.inequalities.conditionals import Conditional
+from algstat.models.inequalities.finding import projection_and_space
+from algstat.models.inequalities.inequality import Inequalities, LinearInequality
 from algstat.models.spaces import TableSpace
 
 __all__ = ["ResponsePolytope", "response_polytope"]

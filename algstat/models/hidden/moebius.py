@@ -28,8 +28,8 @@ from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.tables import tabulate
 from algstat.jobs import checkpoint
-from algstat.models.families.factors import MAX_CELLS
-from algstat.models.kernels import read_margin, read_numbers
+from algstat.models.factors import MAX_CELLS
+from algstat.models.hidden.kernels import read_margin, read_numbers
 from algstat.models.spaces import TableSpace
 
 __all__ = ["Moebius"]

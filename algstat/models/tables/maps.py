@@ -18,12 +18,12 @@ from algstat.errors import AlgstatError
 from algstat.graphs.names import Vertices, vertex_names
 from algstat.jobs import checkpoint, supervise
 from algstat.models.cells import read_assignment, require_law, require_vertices
-from algstat.models.dag_geometry import dag_of, is_dag_model
 from algstat.models.discrete import DiscreteModel
 from algstat.models.families.base import TableFamily
 from algstat.models.families.toric import MatrixFamily, ToricFamily
 from algstat.models.model import Model
 from algstat.models.spaces import TableSpace
+from algstat.models.tables.dag_geometry import dag_of, is_dag_model
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal

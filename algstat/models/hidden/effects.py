@@ -12,7 +12,7 @@ from algstat.graphs.names import Vertices, listing, require_disjoint
 from algstat.graphs.nested_markov import with_free_context
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.formulas import product
-from algstat.models.kernels import Kernel
+from algstat.models.hidden.kernels import Kernel
 
 __all__ = ["Hedge", "identify"]
 

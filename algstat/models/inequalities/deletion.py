@@ -17,8 +17,8 @@ import numpy as np
 from algstat.algebra.printing import latex_label
 from algstat.errors import TooLargeError
 from algstat.models.cells import law
-from algstat.models.conditionals import Cell, Conditional
-from algstat.models.inequality import Inequality, LinearInequality
+from algstat.models.inequalities.conditionals import Cell, Conditional
+from algstat.models.inequalities.inequality import Inequality, LinearInequality
 from algstat.models.spaces import TableSpace
 
 __all__ = ["InstrumentalInequality", "ProductInequality"]

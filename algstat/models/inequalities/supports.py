@@ -9,9 +9,9 @@ from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.graph import Graph
 from algstat.jobs import checkpoint, supervise
 from algstat.models.cells import read_cell
-from algstat.models.conditionals import Cell
 from algstat.models.discrete import DiscreteModel
-from algstat.models.response_polytopes import unrestricted_projection
+from algstat.models.inequalities.conditionals import Cell
+from algstat.models.inequalities.response_polytopes import unrestricted_projection
 
 __all__ = ["is_possible_support"]
 

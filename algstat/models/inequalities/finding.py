@@ -11,13 +11,13 @@ from algstat.graphs.mdags import latent_projection
 from algstat.graphs.names import Vertices, listing, require_disjoint
 from algstat.graphs.separation import is_separated, separator
 from algstat.jobs import checkpoint, supervise
-from algstat.models.deletion_inequalities import (
+from algstat.models.discrete import DiscreteModel
+from algstat.models.inequalities.deletion import (
     DeletionInequality,
     InstrumentalInequality,
     ProductInequality,
 )
-from algstat.models.discrete import DiscreteModel
-from algstat.models.inequality import Inequalities, Inequality, TriangleInequality
+from algstat.models.inequalities.inequality import Inequalities, Inequality, TriangleInequality
 from algstat.models.spaces import TableSpace
 
 __all__ = ["e_separation_inequality", "is_e_separated"]

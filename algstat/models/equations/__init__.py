@@ -1,0 +1,1 @@
+"""The kinds of equation that a model lists among its constraints."""

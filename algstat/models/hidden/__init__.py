@@ -1,0 +1,1 @@
+"""Unrestricted hidden variables: kernels, Möbius parameters, effects and response functions."""

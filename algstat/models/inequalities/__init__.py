@@ -1,0 +1,1 @@
+"""What hidden variables imply beyond equations."""

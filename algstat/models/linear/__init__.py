@@ -1,0 +1,1 @@
+"""Linear structural equations: which coefficients Σ gives, and how hiding distorts them."""

@@ -1,0 +1,1 @@
+"""The geometry of probability tables: charts, moments, potentials, and maps between tables."""
