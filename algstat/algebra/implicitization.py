@@ -75,18 +75,19 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
     """
     moduli = primes(*variety.seed)
     found = _Found(variety)
+    bound = min((d for d in (max_degree, variety.top_degree) if d is not None), default=None)
 
     def modular(p: int) -> Polys:
         report = partial(found.report, p)
-        interpolation = partial(_by_interpolation, variety, max_degree, p, report)
+        interpolation = partial(_by_interpolation, variety, bound, p, report)
         routes = variety.routes(interpolation, p, report)
-        if max_degree is not None:
+        if bound is not None:
             routes = [interpolation, *(route for route in routes if route is not interpolation)][:2]
         spare = (partial(supervise, "a route", route, memory=_SPARE_MEMORY) for route in routes[1:])
         answer = supervise("vanishing ideal", routes[0], *spare, head_start=variety.head_start)
         generators = answer.generators
-        if max_degree is not None:
-            generators = generators.take(generators.leads.sum(axis=1) <= max_degree)
+        if bound is not None:
+            generators = generators.take(generators.leads.sum(axis=1) <= bound)
         generators = canonical_generators(generators, p)
         variety.answer = Answer(generators, answer.leads), p
         return variety.outer(generators, p)

@@ -18,6 +18,7 @@ from algstat.groebner.polys import Polys, grevlex
 from algstat.groebner.towers import Extension, Layer, Shear, Steps
 
 _SLOW = 0.03  # seconds
+_LONG_BASIS = 400  # above a longer one, sections are out of reach
 _SECTION_SECONDS = 1e-5  # times the square of the degree below: about what a certificate takes
 
 
@@ -111,6 +112,8 @@ def _solve(
 ) -> Answer | None:
     """Complete the elimination, unless it is slow and a certificate gives the answer sooner."""
     elimination, start = extension.elimination, time.monotonic()
+    if np.count_nonzero(below.sum(axis=1) > 1) > _LONG_BASIS:
+        certify = None
 
     def findings() -> Iterator[Polys]:
         known = -1

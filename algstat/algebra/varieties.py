@@ -62,6 +62,7 @@ def until_certified(
 class Variety(ABC):
     ring: Ring
     seed: tuple
+    top_degree: int | None = None  # where a theorem bounds the degrees of the generators
     head_start = POLL_SECONDS  # of each route on the next
     answer: tuple[Answer, int]  # the driver leaves it here, with its prime
 

@@ -11,36 +11,43 @@ from algstat.groebner.monomials import colon, index_of, minimal
 from algstat.jobs import checkpoint
 
 _T = fmpz_poly([0, 1])
-_VISITS = 300  # for each generator; past that, splitting the ideal pays
-_MOST_TERMS = 2**17
-_SECONDS_A_TERM = 5e-6
+_FEW_MEMBERS = 40
+_VISITS = 150  # for each generator; past that, splitting the ideal pays
+_MOST_VISITS = 2**21
+_SECONDS_A_VISIT = 3e-7
 _CLASSES = 256  # a guide tells this many classes of multidegrees apart
 
 
 def numerator(monomials: np.ndarray, weights: np.ndarray) -> fmpz_poly:
     """N, where R / (monomials) has the Hilbert series N(t) / prod (1 - t^weight)."""
-    known: dict[bytes, fmpz_poly] = {}
-    weights = np.ascontiguousarray(weights, np.int64)
+    known: dict[tuple[bytes, bytes], fmpz_poly] = {}
 
-    def of_ideal(members: np.ndarray) -> fmpz_poly:
-        parts = _coprime_parts(members[minimal(members)])
-        return math.prod(map(of_connected, parts), start=fmpz_poly([1]))
+    def of_ideal(members: np.ndarray, weights: np.ndarray, whole: bool = False) -> fmpz_poly:
+        members = members[minimal(members)]
+        occurs = members > 0
+        alone = ~occurs[:, occurs.sum(axis=0) > 1].any(axis=1)
+        degrees = Counter((members[alone] @ weights).tolist())
+        series = math.prod(((1 - _T**d) ** k for d, k in degrees.items()), start=fmpz_poly([1]))
+        for part in _coprime_parts(members[~alone]):
+            used = part.any(axis=0)
+            series *= of_connected(np.ascontiguousarray(part[:, used]), weights[used], whole)
+        return series
 
-    def of_connected(members: np.ndarray) -> fmpz_poly:
-        if len(members) == 1:
-            return 1 - _T ** int(members[0] @ weights)
-        if (key := members.tobytes()) not in known:
-            checkpoint("Hilbert series")
-            if len(terms := _terms(members, 0, weights, min(_VISITS * len(members), _MOST_TERMS))):
-                known[key] = _summed(terms)
-            else:
-                pivot = _pivot(members)
-                quotient = of_ideal(np.maximum(members - pivot, 0))
-                total = of_ideal(np.vstack((members, pivot)))
-                known[key] = total + _T ** int(pivot @ weights) * quotient
-        return known[key]
+    def of_connected(members: np.ndarray, weights: np.ndarray, whole: bool) -> fmpz_poly:
+        if (key := (members.tobytes(), weights.tobytes())) in known:
+            return known[key]
+        checkpoint("Hilbert series")
+        # Colons are quick where they are nearly linear. If not, pivots split the ideal up.
+        if whole or len(members) <= _FEW_MEMBERS:
+            terms = _terms(members, 0, weights, min(_VISITS * len(members), _MOST_VISITS))
+            if len(terms):
+                return known.setdefault(key, _summed(terms))
+        pivot = _pivot(members)
+        series = _T ** int(pivot @ weights) * of_ideal(np.maximum(members - pivot, 0), weights)
+        return known.setdefault(key, series + of_ideal(np.vstack((members, pivot)), weights))
 
-    return of_ideal(np.ascontiguousarray(monomials, np.int16))
+    members = np.ascontiguousarray(monomials, np.int16)
+    return of_ideal(members, np.ascontiguousarray(weights, np.int64), whole=True)
 
 
 def codimension_and_degree(series: fmpz_poly) -> tuple[int, int]:
@@ -62,7 +69,7 @@ class Guide:
         self._codes = (weights.astype(np.int64) << 32) + tags % _CLASSES
         self._gap = np.zeros((1, _CLASSES), np.int32)
         self._target: np.ndarray | None = target
-        self._seen, self._too_few = 0, len(target)
+        self._seen, self._too_few = 0, 10 * len(target)
 
     def wanted(self, leads: np.ndarray, monomials: np.ndarray, seconds: float) -> np.ndarray:
         """Which `monomials` may have the multidegree of a missing element.
@@ -70,7 +77,7 @@ class Guide:
         `leads` only grow from call to call, and are complete below the monomials' degree. If the
         series would take more than about `seconds`, the answer is all of them.
         """
-        visits = int(seconds / _SECONDS_A_TERM)
+        visits = int(seconds / _SECONDS_A_VISIT)
         if visits > 2 * self._too_few:
             if self._target is not None and self._add(self._target, 0, -1, visits):
                 self._target = None
@@ -83,7 +90,7 @@ class Guide:
     def _add(self, members: np.ndarray, first: int, sign: int, visits: int) -> bool:
         if 0 < first == len(members):
             return True
-        terms = _terms(members, first, self._codes, min(visits, _MOST_TERMS))
+        terms = _terms(members, first, self._codes, min(visits, _MOST_VISITS))
         if len(terms):
             more = int((terms[:, 1:] >> 32).sum(axis=1).max()) + 2 - len(self._gap)
             self._gap = np.concatenate((self._gap, np.zeros((max(more, 0), _CLASSES), np.int32)))
@@ -132,7 +139,7 @@ def _terms(members: np.ndarray, first: int, weights: np.ndarray, visits: int) ->
     """N(m_1, ..., m_r) = 1 - sum t^deg(m_g) N((m_1, ..., m_(g-1)) : m_g), by Bayer and Stillman.
 
     Returns the part of N that the members from `first` on give, as rows (sign, shift, d_1, ...)
-    that stand for sign t^shift (1 - t^d_1)..., or no rows if that takes more than `visits`.
+    that stand for sign t^shift (1 - t^d_1)..., or no rows past that many `visits` to members.
     """
     n = members.shape[1]
     work, uses = np.zeros((3, len(members) + 2), np.int64), np.zeros(n, np.int64)
@@ -141,8 +148,6 @@ def _terms(members: np.ndarray, first: int, weights: np.ndarray, visits: int) ->
     stack, skipped = [(members, np.int64(0))], min(first, 1)
     while len(stack):
         members, parent = stack.pop()
-        if count + len(members) > visits:
-            return terms[:0]
         if count + len(members) > len(terms):
             old, terms = terms, np.zeros((2 * (count + len(members)), n + 2), np.int64)
             for row in range(count):
@@ -150,7 +155,10 @@ def _terms(members: np.ndarray, first: int, weights: np.ndarray, visits: int) ->
                     terms[row, k] = old[row, k]
         index = index_of(members)
         for g in range(first, len(members)):
-            partners, term, end = colon(members, index, g, work), terms[count], 2
+            partners, term, end = colon(members, index, g, work, np.bool_(True)), terms[count], 2
+            visits -= len(partners) + 4
+            if visits < 0:
+                return terms[:0]
             rest, size = np.zeros((len(partners), n), np.int16), 0
             term[0], term[1] = -terms[parent, 0], terms[parent, 1]
             while end < n + 2 and terms[parent, end]:

@@ -85,13 +85,22 @@ def minimal(monomials: np.ndarray) -> np.ndarray:
 
 
 @subroutine
-def colon(members: np.ndarray, index: Index, g: int, work: Any) -> np.ndarray:
-    """The i < g whose lcm(m_i, m_g) / m_g minimally generate (m_0, ..., m_(g-1)) : m_g."""
+def colon(members: np.ndarray, index: Index, g: int, work: Any, coprime: bool) -> np.ndarray:
+    """The i < g whose lcm(m_i, m_g) / m_g generate (m_0, ..., m_(g-1)) : m_g.
+
+    They are minimal if the members are. Those prime to m_g are left out, unless `coprime`.
+    """
     bits, offsets = index
     left, found, waiting = work[0], work[1], work[2]
     n, words, count = members.shape[1], (g + 63) >> 6, 0
     for word in range(words):
-        left[word] = -1 if word < g >> 6 else ~(-1 << (g & 63))
+        left[word] = -1 if coprime else 0
+    for v in range(n):
+        if members[g, v]:
+            for word in range(words):
+                left[word] |= bits[word, offsets[v]]
+    if g & 63:
+        left[words - 1] &= ~(-1 << (g & 63))
     # Most generators are variables. Those are found without a look at single members.
     for word in range(words):
         once, twice = 0, 0
@@ -111,29 +120,30 @@ def colon(members: np.ndarray, index: Index, g: int, work: Any) -> np.ndarray:
             found[count] = 64 * word + trailing_zeros(left[word] & ~twice)
             _drop_multiples(members, index, g, found[count], left)
             count += 1
-    size = 0
+    size, least = 0, 1 << 30
     for word in range(words):
         rest = left[word]
         while rest:
-            i, degree = 64 * word + trailing_zeros(rest), 0
+            i, degree, shared = 64 * word + trailing_zeros(rest), 0, 0
             rest &= rest - 1
             for v in range(n):
                 degree += max(members[i, v] - members[g, v], 0)
-            waiting[size] = degree << 32 | i
-            size += 1
+                shared |= min(members[i, v], members[g, v])
+            waiting[size] = degree << 33 | (shared > 0) << 32 | i
+            size, least = size + 1, min(least, degree)
     while size:
-        least, kept = 1 << 62, 0
+        degree, least, kept = least, 1 << 30, 0
         for k in range(size):
             i = waiting[k] & 0xFFFFFFFF
-            if left[i >> 6] >> (i & 63) & 1:
-                least = min(least, waiting[k])
-                waiting[kept] = waiting[k]
-                kept += 1
+            if left[i >> 6] >> (i & 63) & 1 == 0:
+                continue
+            if waiting[k] >> 33 > degree:
+                least, waiting[kept], kept = min(least, waiting[k] >> 33), waiting[k], kept + 1
+                continue
+            found[count], count = i, count + 1
+            if waiting[k] >> 32 & 1:  # a member prime to m_g divides no other quotient
+                _drop_multiples(members, index, g, i, left)
         size = kept
-        if size:
-            found[count] = least & 0xFFFFFFFF
-            _drop_multiples(members, index, g, found[count], left)
-            count += 1
     return found[:count]
 
 
@@ -159,18 +169,14 @@ def critical_pairs(leads: np.ndarray, index: Index, first: int) -> np.ndarray:
     work = np.zeros((3, len(leads) + 2), np.int64)
     pairs, count = np.zeros((64, 2), np.int64), 0
     for g in range(first, len(leads)):
-        partners = colon(leads, index, g, work)
+        partners = colon(leads, index, g, work, np.bool_(False))
         if count + len(partners) > len(pairs):
             old, pairs = pairs, np.zeros((2 * (count + len(partners)), 2), np.int64)
             for k in range(count):
                 pairs[k, 0], pairs[k, 1] = old[k, 0], old[k, 1]
         for i in partners:
-            shared = 0
-            for v in range(leads.shape[1]):
-                shared |= min(leads[i, v], leads[g, v])
-            if shared:
-                pairs[count, 0], pairs[count, 1] = i, g
-                count += 1
+            pairs[count, 0], pairs[count, 1] = i, g
+            count += 1
     return pairs[:count]
 
 

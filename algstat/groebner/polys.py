@@ -122,22 +122,28 @@ def grevlex(variables: int) -> np.ndarray:
 
 
 def finest_grading(polys: Polys) -> np.ndarray:
-    """Rows of Python integers that span the weights for which all of `polys` are homogeneous."""
+    """Rows of integers that span the weights for which all of `polys` are homogeneous."""
     return orthogonal_weights(polys.exponents - np.repeat(polys.leads, polys.lengths, axis=0))
 
 
 def orthogonal_weights(steps: np.ndarray) -> np.ndarray:
-    """Rows of Python integers that span the weights that are zero on each row of `steps`."""
-    n = steps.shape[1]
+    """Rows of integers that span the weights that are zero on each row of `steps`."""
+    bound = steps.any(axis=0)
+    n, free = np.count_nonzero(bound), np.flatnonzero(~bound)
     # Exact in floating point: entries stay below 2**16, and slices below 2**16 rows.
     gram = np.zeros((n, n), np.int64)
     for first in range(0, len(steps), 2**16):
-        part = steps[first : first + 2**16].astype(float)
+        part = steps[first : first + 2**16, bound].astype(float)
         gram += (part.T @ part).astype(np.int64)
-    kernel, nullity = fmpz_mat(gram.tolist()).nullspace()
-    rows = np.array(list(map(int, kernel.transpose().entries()[: nullity * n])), object)
-    rows = rows.reshape(nullity, n)
-    return rows // np.gcd.reduce(rows, axis=1, initial=0)[:, None]
+    kernel, nullity = fmpz_mat(n, n, gram.ravel().tolist()).nullspace()
+    found = np.array([[int(kernel[v, r]) for v in range(n)] for r in range(nullity)], object)
+    found = found.reshape(nullity, n)
+    found //= np.gcd.reduce(found, axis=1, initial=0)[:, None]
+    small = abs(found).max(initial=0) < 2**31
+    rows = np.zeros((nullity + len(free), len(bound)), np.int64 if small else object)
+    rows[:nullity, bound] = found
+    rows[nullity + np.arange(len(free)), free] = 1
+    return rows
 
 
 def multidegree_tags(grading: np.ndarray) -> np.ndarray:
@@ -145,8 +151,10 @@ def multidegree_tags(grading: np.ndarray) -> np.ndarray:
 
     A collision merges two blocks of a matrix, which costs time but no correctness.
     """
-    mix = np.random.default_rng(0).integers(2**62, size=len(grading)).astype(object)
-    return ((mix @ grading.astype(object)) % 2**64).astype(np.uint64).view(np.int64)
+    mix = np.random.default_rng(0).integers(2**62, size=len(grading))
+    return mix @ (
+        grading if grading.dtype != object else (grading % 2**64).astype(np.uint64).view(np.int64)
+    )
 
 
 def block_starts(labels: np.ndarray) -> np.ndarray:

@@ -1,10 +1,10 @@
 from .bounds import EffectBounds as EffectBounds
 from .bounds import effect_bounds as effect_bounds
-from .checking import check as check
-from .exact import exact_test as exact_test
-from .fitting import Fit as Fit
-from .fitting import compare as compare
-from .fitting import fit as fit
-from .plots import plot_check as plot_check
+from .checks.checking import check as check
+from .checks.exact import exact_test as exact_test
+from .checks.plots import plot_check as plot_check
+from .fits.fitting import Fit as Fit
+from .fits.fitting import compare as compare
+from .fits.fitting import fit as fit
 from .reports import MonteCarloTest as MonteCarloTest
 from .reports import Report as Report

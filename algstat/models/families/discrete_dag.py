@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from algstat.graphs.undirected import moralize, skeleton
 from algstat.models.constraints import Constraints, Independence
 from algstat.models.equations.independences import independences
+from algstat.models.families.hierarchical import UndirectedTableFamily
 from algstat.models.families.networks import NetworkFamily
 
 if TYPE_CHECKING:
@@ -27,6 +29,9 @@ class DiscreteDagFamily(NetworkFamily):
     def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.implicitization import ideal_of
 
+        lines = skeleton(self.graph)
+        if moralize(self.graph) == lines:  # a decomposable model, whose quadrics are known
+            return UndirectedTableFamily(lines, self.states).vanishing_ideal(max_degree)
         return ideal_of(self._tower(), max_degree)
 
     def _tower(self) -> "Tower":
@@ -44,9 +49,7 @@ class DiscreteDagFamily(NetworkFamily):
         cells = cells.transpose([g.position[v] for v in order])
 
         def unsummed(v: str) -> Shear:
-            states = np.moveaxis(cells, order.index(v), 0)
-            pairs = np.stack(np.broadcast_arrays(states[-1], states[:-1]), axis=-1)
-            return Shear(pairs.reshape(-1, 2))
+            return Shear.along(cells, order.index(v))
 
         steps: list[Layer | Shear] = []
         summed = list(order)

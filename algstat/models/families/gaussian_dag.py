@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import networkx as nx
 import numpy as np
 
 from algstat.algebra.stages import Stage
+from algstat.graphs.undirected import cliques, moralize, skeleton
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.families.gaussian import GaussianFamily
 
@@ -52,9 +54,24 @@ class GaussianDagFamily(GaussianFamily):
         # Column by column is best; whether down or up varies from graph to graph.
         columns = [index[order[: k + 1], v] for k, v in enumerate(order)]
         orders = [np.concatenate([column[::way] for column in columns]) for way in (1, -1)]
-        return Tower(
-            ring, tuple(layers), orders, lambda k: ring.minor(regressors[k], regressors[k])
+        tower = Tower(ring, tuple(layers), orders, lambda k: ring.minor(*[regressors[k]] * 2))
+        tower.top_degree = 2 if self._is_quadratic() else None
+        return tower
+
+    def _is_quadratic(self) -> bool:
+        """Whether this is a polytree or has the model of a block graph.
+
+        Their ideals are generated in degree 2: Sullivant (2008), Algebraic geometry of Gaussian
+        Bayesian networks; Misra and Sullivant (2021), Gaussian graphical models with toric
+        vanishing ideals.
+        """
+        lines = skeleton(self.graph)
+        blocks = set(
+            map(frozenset, nx.biconnected_components(nx.Graph(map(tuple, lines.undirected))))
         )
+        if all(len(block) == 2 for block in blocks):
+            return True
+        return moralize(self.graph) == lines and blocks <= set(cliques(lines))
 
 
 def regression_stage(

@@ -28,9 +28,8 @@ class SummedImage(Image):
         axes: Sequence[int],
     ) -> None:
         ring = map.target
-        cells = (np.moveaxis(np.arange(len(ring)).reshape(shape), axis, 0) for axis in axes)
-        pairs = (np.stack(np.broadcast_arrays(c[-1], c[:-1]), axis=-1) for c in cells)
-        self._shears = tuple(Shear(p.reshape(-1, 2)) for p in pairs)
+        cells = np.arange(len(ring)).reshape(shape)
+        self._shears = tuple(Shear.along(cells, axis) for axis in axes)
         images = np.fromiter((f.flint for f in map.numerators), dtype=object)
         outer = np.fromiter(ring.context.gens(), dtype=object)
         self._combine(np.add, images)
