@@ -264,7 +264,7 @@ class Ideal:
 
     def __getstate__(self) -> dict[str, Any]:
         caches = "_polys", "_numerator", "_bases"
-        return {key: x for key, x in vars(self).items() if key not in caches}
+        return {key: x for key, x in vars(self).items() if key not in caches} | {"_variety": None}
 
     def _graded(self, what: str) -> tuple["Ideal", np.ndarray]:
         """The same ideal with homogeneous generators, and the weights of the variables."""

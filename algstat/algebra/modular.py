@@ -4,7 +4,7 @@ import hashlib
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, TypeVar
 
 import numpy as np
@@ -117,9 +117,9 @@ def _ripe(images: dict[int, np.ndarray], image: Polys, p: int) -> bool:
         return True
     probes = slice(None, None, -1 - len(image.terms) // _PROBES)
     fractions = _fractions(*_combined({q: residues[probes] for q, residues in images.items()}))
-    return fractions is not None and not any(
-        (a - b * x) % p
-        for (a, b), x in zip(fractions, image.coefficients[probes].tolist(), strict=True)
+    return all(
+        fraction and (fraction[0] - fraction[1] * x) % p == 0
+        for fraction, x in zip(fractions, image.coefficients[probes].tolist(), strict=True)
     )
 
 
@@ -147,7 +147,8 @@ def _combined(images: dict[int, np.ndarray]) -> tuple[np.ndarray, Any]:
 
 def reconstruct(polys: Polys, modulus: int) -> Polys | None:
     """Integer multiples of the polynomials whose coefficients are small fractions, if there are."""
-    if (fractions := _fractions(polys.coefficients, modulus)) is None:
+    fractions = list(filter(None, takewhile(bool, _fractions(polys.coefficients, modulus))))
+    if len(fractions) < len(polys.coefficients):
         return None
     integers = []
     for a, b in pairwise(polys.starts.tolist()):
@@ -156,31 +157,38 @@ def reconstruct(polys: Polys, modulus: int) -> Polys | None:
     return polys._replace(coefficients=np.array(integers, object))
 
 
-def _fractions(residues: np.ndarray, modulus: int) -> list[tuple[int, int]] | None:
-    """Numerators and denominators below the root of half the modulus (Wang).
+def _fractions(residues: np.ndarray, modulus: int) -> Iterator[tuple[int, int] | None]:
+    """Numerators and denominators below the root of half the modulus (Wang), or None.
 
     A prime with a wrong residue only adds a common factor to the two, which is cancelled: Böhm,
     Decker, Fieker and Pfister (2015), The use of bad primes in rational reconstruction.
     """
-    listed, bound = residues.tolist(), type(modulus)(math.isqrt(modulus // 2))
-    fractions, denominator = {}, 1
-    for x in dict.fromkeys(listed):
-        # Neighbours share most of their denominators, which spares most of Euclid's algorithm.
-        for shared in denominator, 1:
-            numerator, denominator = (x * shared + bound) % modulus - bound, shared
-            above, earlier = modulus, 0
-            while numerator > bound:
-                checkpoint()
-                q, r = divmod(above, numerator)
-                above, numerator = numerator, r
-                earlier, denominator = denominator, earlier - q * denominator
-            if abs(denominator) <= bound:
-                break
-        else:
-            return None
-        fraction = fmpq(numerator, denominator)
-        fractions[x], denominator = (int(fraction.p), int(fraction.q)), abs(denominator)
-    return [fractions[x] for x in listed]
+    bound = type(modulus)(math.isqrt(modulus // 2))
+    known: dict[int, tuple[int, int] | None] = {}
+    denominator = 1
+    for x in residues.tolist():
+        if x not in known:
+            known[x] = None
+            for shared in dict.fromkeys((denominator, 1)):
+                a, b = _euclid(x, shared, modulus, bound)
+                if abs(b) <= bound:
+                    fraction, denominator = fmpq(a, b), abs(b)
+                    known[x] = int(fraction.p), int(fraction.q)
+                    break
+        yield known[x]
+
+
+def _euclid(x: int, shared: int, modulus: int, bound: int) -> tuple[int, int]:
+    """a within the bound and a multiple b of `shared`, with a = b x modulo `modulus`.
+
+    Neighbouring coefficients share most of their denominators, which spares most of the steps.
+    """
+    above, earlier, a, b = modulus, 0, (x * shared + bound) % modulus - bound, shared
+    while a > bound and abs(b) <= bound:
+        checkpoint()
+        q, r = divmod(above, a)
+        above, a, earlier, b = a, r, b, earlier - q * b
+    return a, b
 
 
 def monic(polys: Polys, p: int) -> Polys:

@@ -1,0 +1,66 @@
+"""The certificates accept a prime ideal, and nothing that falls short of it."""
+
+import math
+from functools import cache
+
+import numpy as np
+import pytest
+
+from algstat import DiscreteModel, GaussianModel, Ideal, Ring
+from algstat.algebra.modular import pack
+from algstat.groebner import hilbert
+from algstat.groebner.certificate import certify_prime, certify_saturated
+
+P = 2**31 - 1
+
+
+@cache
+def case(name):
+    """Generators of a prime, its codimension and degree, and denominators of a parametrization."""
+    if name == "headline":
+        model = GaussianModel("1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5")
+        minors = [model.sigma(parents, parents).det() for parents in ([1, 2, 3], [3, 4])]
+        return model.vanishing_ideal().generators, 5, 5, minors
+    if name == "binary chain":
+        model = DiscreteModel("1 -> 2 -> 3")
+        return model.ci_ideal().generators, 2, 4, [model.p("+", k, "+") for k in (0, 1)]
+    R = Ring("a b c d")
+    text, degree = {
+        "cubic": ("a*c - b^2, b*d - c^2, a*d - b*c", 3),
+        "quartic": ("b*c - a*d, b^3 - a^2*c, c^3 - b*d^2, a*c^2 - b^2*d", 4),
+    }[name]
+    return tuple(map(R, text.split(","))), 2, degree, R.variables
+
+
+def certificates(generators, codimension, denominators):
+    ring, rng = generators[0].ring, np.random.default_rng(0)
+    polys, forms = (pack(part, ring).modulo(P) for part in (generators, denominators))
+    return (
+        certify_saturated(polys, forms, codimension, rng, P),
+        certify_prime(polys, codimension, rng, P),
+    )
+
+
+@pytest.mark.parametrize("name", ["cubic", "quartic", "headline", "binary chain"])
+def test_the_whole_ideal_is_accepted(name):
+    generators, codimension, degree, denominators = case(name)
+    saturated, prime = certificates(generators, codimension, denominators)
+    assert (prime is None) == (name == "quartic")  # which is not Cohen–Macaulay
+    series = hilbert.numerator(saturated, np.ones(saturated.shape[1], int))
+    assert hilbert.codimension_and_degree(series) == (codimension, degree)
+
+
+@pytest.mark.parametrize("name", ["cubic", "quartic", "headline", "binary chain"])
+def test_one_generator_missing_or_multiplied_is_rejected(name):
+    generators, codimension, _, denominators = case(name)
+    ring = generators[0].ring
+    for k, f in enumerate(generators):
+        others = generators[:k] + generators[k + 1 :]
+        multiples = [f * v for v in ring.variables]
+        for added in [], multiples, *([g] for g in multiples[k % 4 :: 4]):
+            short = Ideal([*others, *added])
+            saturated, prime = certificates(short.generators, codimension, denominators)
+            assert prime is None, short
+            # The test by denominators is for ideals that agree with the prime where none is zero.
+            if added is multiples or short.saturate(math.prod(denominators)) == Ideal(generators):
+                assert saturated is None, short
