@@ -8,7 +8,8 @@ from types import MappingProxyType
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.names import Vertex, listing, vertex_names
-from algstat.graphs.text import MAX_EDGES
+
+MAX_EDGES = 5_000_000
 
 Adjacency = Mapping[str, Iterable[str]]
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 from numbers import Integral
 
@@ -11,8 +12,9 @@ from algstat.errors import AlgstatError
 Vertex = str | int
 Vertices = Vertex | Iterable[Vertex]
 
-# Letters (with combining accents), digits, "_" and "."; the sign _||_ ends a name.
-BARE_NAME = r"(?:(?!_\|\|_)[\w.\u0300-\u036f])+"
+# Letters (with combining accents and vowel signs), digits, "_" and "."; the sign _||_ ends a name.
+BARE_NAME = re.compile(r"[\w.\u0300-\u036f\u0900-\u0eff]+(?<!_(?=\|\|_))")
+_DIGITS = re.compile(r"[0-9]+")
 
 
 def vertex_name(vertex: object) -> str:
@@ -31,16 +33,21 @@ def vertex_names(vertices: Vertices) -> list[str]:
     return [vertex_name(v) for v in vertices]
 
 
-def natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
+@lru_cache(maxsize=4096)
+def natural_key(name: str) -> str:
     """A sort key under which x2 comes before x10."""
-    parts = re.split(r"([0-9]+)", name)
-    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0")) for digits in parts[1::2]]
-    return parts, name
+    return f"{_DIGITS.sub(_counted, name)}\0{name}"
+
+
+def _counted(number: re.Match[str]) -> str:
+    """A number that sorts by its length first, and before any letter."""
+    digits = number[0].lstrip("0")
+    return f"\1{len(digits):08}{digits}"
 
 
 def quote(name: str) -> str:
     """A name as graph text, in quotes where it needs them."""
-    return name if re.fullmatch(BARE_NAME, name) else json.dumps(name, ensure_ascii=False)
+    return name if BARE_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
 
 
 def listing(names: Iterable[str], most: int | None = None) -> str:

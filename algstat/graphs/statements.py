@@ -29,7 +29,7 @@ class Statement:
         if b is None:
             if not isinstance(a, str) or vertex_names(given):
                 raise AlgstatError('a Statement takes text, as in "1 _||_ 2 | 3", or a, b, given')
-            a, b, given = (*parse_statement(a), ())[:3]
+            a, b, given = parse_statement(a)
         for name, vertices in ("a", a), ("b", b), ("given", given):
             object.__setattr__(self, name, frozenset(vertex_names(vertices)))
         if not (self.a and self.b):

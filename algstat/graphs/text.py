@@ -1,57 +1,36 @@
-"""The text of graphs and of independence statements."""
+"""The text of graphs and of independence statements.
+
+    graph      items, with "," or ";" or a new line between them
+    item       node (edge node)*  |  "<->" "(" names ")"
+    node       (name | "{" names "}") ("[" marks "]")?
+    statement  side "_||_" side ("|" side?)?
+    side       name ("," name)*  |  "{" names "}"
+
+Nothing nests, so one pass over the tokens reads it. A parser generator is ten times slower here,
+and takes longer to start than most questions about a graph take to answer.
+"""
 
 import json
+import re
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import product
-from typing import TYPE_CHECKING, Any
+from itertools import islice, product
 
 from algstat.errors import ParseError, TooLargeError
+from algstat.graphs.edges import MAX_EDGES
 from algstat.graphs.names import BARE_NAME, quote
-
-if TYPE_CHECKING:
-    from lark import Lark, Token
 
 MARKS = ("latent", "selected", "fixed", "exposure", "outcome")
 MAX_TEXT_LENGTH = 20_000_000
-MAX_EDGES = 5_000_000
 
-_GRAMMAR = rf"""
-graph: _item? ((_COMMA | _BREAK) _item?)*
-_item: chain | hyperedge
-chain: node ((ARROW | BOTH) node)*
-node: (_name | _braced) marks?
-marks: "[" NAME (_COMMA? NAME)* "]"
-hyperedge: BOTH "(" (_name | _COMMA | _BREAK)* ")"
-
-statement: side _INDEPENDENT side ("|" side?)?
-side: _name (_COMMA _name)* | _braced
-
-_braced: "{{" (_name | _COMMA | _BREAK)* "}}"
-_name: NAME | QUOTED
-
-NAME: /{BARE_NAME}/
-QUOTED: /"(?:[^"\\\n]|\\.)*"/
-BOTH: "<->"
-ARROW: /->|<-(?!>)|--/
-_INDEPENDENT: "_||_" | "⊥" | "⫫"
-_COMMA: ","
-_BREAK: /[;\n]/
-%ignore /[^\S\n]+/
-%ignore /#[^\n]*/
-"""
-
-_EXPECTED = {
-    "NAME": "a name",
-    "ARROW": "an edge (->, <-, <->, --)",
-    "_INDEPENDENT": "_||_",
-    "_COMMA": "a comma",
-    "VBAR": "|",
-    "LPAR": "(",
-    "RPAR": ")",
-    "RBRACE": "}",
-    "RSQB": "]",
-}
+_END = ""
+_EDGES = {"->": "->", "<-": "<-", "<->": "<->", "--": "--", "→": "->", "←": "<-", "↔": "<->"}
+_INDEPENDENT = ("_||_", "⊥⊥", "⊥", "⟂", "⫫")
+_SEPARATORS = (",", ";", "\n")
+_SIGNS = {*_EDGES, *_INDEPENDENT, *_SEPARATORS, *"{}[]()|", _END}
+_TOKEN = re.compile(
+    r"(?:[^\S\n]|\ufeff|#.*)*+"
+    rf'(_\|\|_|{BARE_NAME.pattern}|<->|->|<-|--|⊥⊥|"(?:[^"\\\n]|\\.)*+"?|[\s\S]|\Z)'
+)
 
 
 @dataclass
@@ -65,90 +44,144 @@ class GraphParts:
     marks: dict[str, set[str]] = field(default_factory=lambda: {mark: set() for mark in MARKS})
 
 
+class _Tokens:
+    """The tokens of a text, and the index `at` of the next one."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_TEXT_LENGTH:
+            raise TooLargeError(f"the text has more than {MAX_TEXT_LENGTH:,} characters")
+        self.text, self.all, self.at = text, _TOKEN.findall(text), 0
+
+    def take(self, *signs: str) -> bool:
+        """Step over the next token if it is one of `signs`."""
+        if found := self.all[self.at] in signs:
+            self.at += 1
+        return found
+
+    def name(self, expected: str = "a name") -> str:
+        name = self.all[self.at]
+        if name.startswith('"'):
+            name = self._unquoted(name)
+        elif name in _SIGNS or (len(name) == 1 and not BARE_NAME.match(name)):
+            raise self.unexpected(expected)
+        self.at += 1
+        return name
+
+    def names_until(self, closing: str) -> list[str]:
+        names = []
+        while not self.take(closing):
+            if not self.take(*_SEPARATORS):
+                names.append(self.name(f"a name or {closing}"))
+        return names
+
+    def _unquoted(self, token: str) -> str:
+        try:
+            name = json.loads(token, strict=False)
+        except json.JSONDecodeError as error:
+            if error.msg.startswith("Unterminated"):
+                raise self.error("the quotes are not closed", self.at) from None
+            raise self.error(r"inside quotes, write a backslash as \\", self.at) from None
+        if not name:
+            raise self.error("a name cannot be empty", self.at)
+        return name
+
+    def unexpected(self, expected: str) -> ParseError:
+        token = self.all[self.at]
+        found = {_END: "but the text ends", "\n": "but the line ends"}.get(token)
+        reason = f"expected {expected}, {found or f'found {token[:40]!r}'}"
+        if token not in _SIGNS:
+            reason += "; a name with spaces or signs goes in double quotes"
+        return self.error(reason, self.at)
+
+    def error(self, reason: str, at: int) -> ParseError:
+        start = next(islice(_TOKEN.finditer(self.text), at, None)).start(1)
+        line, column = self.text.count("\n", 0, start) + 1, start - self.text.rfind("\n", 0, start)
+        return ParseError(reason, line, column)
+
+
 def parse_graph(text: str) -> GraphParts:
     """The vertices, edges and marks in the text of a graph."""
-    parts = GraphParts()
-    for item in _parse(text, "graph"):
-        if item.data == "hyperedge":
-            sign, *tokens = item.children
-            members = tuple(map(_name, tokens))
-            if len(set(members)) < max(2, len(members)):
-                raise _error("a hyper-edge lists two or more vertices, each once", sign)
-            parts.bidirected.append(members)
+    tokens, parts = _Tokens(text), GraphParts()
+    while (first := tokens.all[tokens.at]) != _END:
+        if first in _SEPARATORS:
+            tokens.at += 1
+        elif _EDGES.get(first) == "<->":
+            _hyperedge(tokens, parts)
         else:
-            nodes = [_declare(parts, node.children) for node in item.children[::2]]
-            for left, sign, right in zip(nodes, item.children[1::2], nodes[1:], strict=False):
-                _join(parts, left, sign, right)
+            _chain(tokens, parts)
     return parts
 
 
-def parse_statement(text: str) -> list[list[str]]:
-    """The two or three lists of names in `a, b _||_ c | d`."""
-    return [[_name(token) for token in side.children] for side in _parse(text, "statement")]
+def parse_statement(text: str) -> tuple[list[str], list[str], list[str]]:
+    """The three lists of names in `a, b _||_ c | d`."""
+    tokens = _Tokens(text.rstrip())
+    while tokens.take("\n"):
+        pass
+    a = _side(tokens)
+    if not tokens.take(*_INDEPENDENT):
+        raise tokens.unexpected("a comma or _||_")
+    b = _side(tokens)
+    conditional = tokens.take("|")
+    given = _side(tokens) if conditional and tokens.all[tokens.at] != _END else []
+    if not tokens.take(_END):
+        raise tokens.unexpected("a comma" if conditional else "a comma or |")
+    return a, b, given
 
 
-def _declare(parts: GraphParts, children: list[Any]) -> list[str]:
-    names = [_name(child) for child in children if not hasattr(child, "children")]
-    parts.vertices.update(names)
-    for mark in children[-1].children if len(children) > len(names) else ():
-        if mark not in MARKS:
-            raise _error(f"unknown mark {mark}; the marks are {', '.join(MARKS)}", mark)
-        parts.marks[mark].update(names)
+def _side(tokens: _Tokens) -> list[str]:
+    if tokens.take("{"):
+        return tokens.names_until("}")
+    names = [tokens.name()]
+    while tokens.take(","):
+        names.append(tokens.name())
     return names
 
 
-def _join(parts: GraphParts, left: list[str], sign: "Token", right: list[str]) -> None:
-    if not (left and right):
-        raise _error("an edge needs a vertex at each end", sign)
-    if loops := set(left).intersection(right):
-        raise _error(f"an edge cannot join {quote(min(loops))} to itself", sign)
-    edges = {"<->": parts.bidirected, "--": parts.undirected}.get(sign, parts.directed)
-    if len(edges) + len(left) * len(right) > MAX_EDGES:
-        raise TooLargeError(f"line {sign.line}: a graph has at most {MAX_EDGES:,} edges")
-    edges.extend(product(right, left) if sign == "<-" else product(left, right))
+def _hyperedge(tokens: _Tokens, parts: GraphParts) -> None:
+    start = tokens.at
+    tokens.at += 1
+    if not tokens.take("("):
+        raise tokens.unexpected("( after a leading <->")
+    members = tuple(tokens.names_until(")"))
+    if len(set(members)) < max(2, len(members)):
+        raise tokens.error("a hyper-edge lists two or more vertices, each once", start)
+    parts.bidirected.append(members)
+    if tokens.all[tokens.at] != _END and not tokens.take(*_SEPARATORS):
+        raise tokens.unexpected("a comma")
 
 
-def _name(token: "Token") -> str:
-    if token.type == "NAME":
-        return str(token)
-    try:
-        name = json.loads(token, strict=False)
-    except json.JSONDecodeError:
-        raise _error(r"inside quotes, write a backslash as \\", token) from None
-    if not name:
-        raise _error("a name cannot be empty", token)
-    return name
+def _chain(tokens: _Tokens, parts: GraphParts) -> None:
+    left = _node(tokens, parts)
+    while sign := _EDGES.get(tokens.all[at := tokens.at]):
+        tokens.at += 1
+        right = _node(tokens, parts)
+        if not (left and right):
+            raise tokens.error("an edge needs a vertex at each end", at)
+        if loops := set(left).intersection(right):
+            raise tokens.error(f"an edge cannot join {quote(min(loops))} to itself", at)
+        edges = {"<->": parts.bidirected, "--": parts.undirected}.get(sign, parts.directed)
+        if len(edges) + len(left) * len(right) > MAX_EDGES:
+            raise TooLargeError(str(tokens.error(f"a graph has at most {MAX_EDGES:,} edges", at)))
+        edges.extend(product(right, left) if sign == "<-" else product(left, right))
+        left = right
+    if tokens.all[tokens.at] != _END and not tokens.take(*_SEPARATORS):
+        raise tokens.unexpected("an edge (->, <-, <->, --) or a comma")
 
 
-def _error(reason: str, token: "Token") -> ParseError:
-    return ParseError(reason, token.line, token.column)
+def _node(tokens: _Tokens, parts: GraphParts) -> list[str]:
+    names = tokens.names_until("}") if tokens.take("{") else [tokens.name()]
+    parts.vertices.update(names)
+    if tokens.take("["):
+        marks = {_mark(tokens, "a mark")}
+        while not tokens.take("]"):
+            marks.add(_mark(tokens, "a mark" if tokens.take(",") else "a mark or ]"))
+        for mark in marks:
+            parts.marks[mark].update(names)
+    return names
 
 
-@cache
-def _parser() -> "Lark":
-    from lark import Lark
-
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start=["graph", "statement"])
-
-
-def _parse(text: str, start: str) -> list[Any]:
-    from lark import UnexpectedCharacters, UnexpectedToken
-
-    if len(text) > MAX_TEXT_LENGTH:
-        raise TooLargeError(f"the text of a {start} has at most {MAX_TEXT_LENGTH:,} characters")
-    try:
-        return _parser().parse(text, start=start).children
-    except UnexpectedCharacters as error:
-        advice = (
-            "the quotes are not closed"
-            if error.char == '"'
-            else "edges are ->, <-, <-> and --, and a name with other signs goes in double quotes"
-        )
-        raise ParseError(f"unexpected {error.char!r}: {advice}", error.line, error.column) from None
-    except UnexpectedToken as error:
-        token, allowed = error.token, error.accepts or error.expected
-        wanted = " or ".join(words for kind, words in _EXPECTED.items() if kind in allowed)
-        if token.type == "$END":
-            line, column = token.end_line or 1, token.end_column or 1
-            raise ParseError(f"expected {wanted}, but the text ends", line, column) from None
-        raise _error(f"expected {wanted}, found {token[:40]!r}", token) from None
+def _mark(tokens: _Tokens, expected: str) -> str:
+    if (mark := tokens.name(expected)) not in MARKS:
+        reason = f"unknown mark {quote(mark[:40])}; the marks are {', '.join(MARKS)}"
+        raise tokens.error(reason, tokens.at - 1)
+    return mark
