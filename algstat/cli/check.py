@@ -57,7 +57,7 @@ def command(
       algstat check model.lav scores.csv --gaussian --plot tests.png
     """
     from algstat.formats.tables import read_table
-    from algstat.inference.checking import check
+    from algstat.inference.checks.checking import check
 
     model = options.build_model(graph, gaussian, states, markov)
     report = check(model, read_table(data, decimal), n)
@@ -74,7 +74,7 @@ def command(
     table = _statements_last(report) if format == "text" else report
     options.emit(tables.render(table, format, "constraints", summary=summary, notes=notes), output)
     if plot:
-        from algstat.inference.plots import plot_check
+        from algstat.inference.checks.plots import plot_check
 
         plot_check(report, plot, level)
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from algstat.graphs.graph import Graph
-    from algstat.inference.fitting import Fit
+    from algstat.inference.fits.fitting import Fit
 
 _STATISTICS = ("n", "loglik", "dimension", "deviance", "df", "p_value", "bic", "converged")
 
@@ -62,7 +62,7 @@ def command(
     import pandas as pd
 
     from algstat.formats.tables import read_table
-    from algstat.inference.fitting import fit
+    from algstat.inference.fits.fitting import fit
 
     model = options.build_model(graph, gaussian, states, markov)
     result = fit(model, read_table(data, decimal), n)

@@ -18,7 +18,7 @@ from algstat.graphs.names import listing, require_disjoint, vertex_name, vertex_
 from algstat.jobs import checkpoint, supervise
 from algstat.models.cells import is_rounded, law, require_vertices
 from algstat.models.discrete import DiscreteModel
-from algstat.models.response_polytopes import (
+from algstat.models.inequalities.response_polytopes import (
     ResponsePolytope,
     unrestricted_projection,
     with_instruments,
@@ -103,7 +103,7 @@ class _Data(NamedTuple):
 def _read(g: Graph | DiscreteModel | str, data: Any) -> _Data:
     model = g if isinstance(g, DiscreteModel) else DiscreteModel(g)
     if hasattr(data, "keys") or isinstance(data, str | PathLike):
-        from algstat.inference.data import prepare
+        from algstat.inference.data.problems import prepare
 
         problem = prepare(model, data, None)
         sample = problem.sample

@@ -19,7 +19,7 @@ from algstat import (
 from algstat.graphs import is_separated
 from algstat.graphs.statements import Statement
 from algstat.inference import plot_check
-from algstat.inference.checking import holm
+from algstat.inference.checks.checking import holm
 from tests.inference.cases import (
     WISCONSIN,
     count_frame,

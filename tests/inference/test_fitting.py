@@ -9,7 +9,7 @@ from scipy.special import softmax, xlogy
 from scipy.stats import chi2, multivariate_normal
 
 from algstat import AlgstatError, DiscreteModel, GaussianModel, Graph, ToricModel, compare, fit
-from algstat.inference import newton
+from algstat.inference.fits import newton
 from tests.inference.cases import (
     WISCONSIN,
     count_frame,

@@ -11,19 +11,19 @@ from algstat.errors import TooLargeError
 from algstat.graphs.graph import Graph
 from algstat.graphs.separation import separator
 from algstat.graphs.statements import Statement
-from algstat.inference import covariance_tests, table_tests
-from algstat.inference.data import Problem, prepare
-from algstat.inference.outcomes import Outcome, remarks, untested
+from algstat.inference.checks import covariances, tables
+from algstat.inference.checks.outcomes import Outcome, remarks, untested
+from algstat.inference.checks.verma import verma
+from algstat.inference.data.problems import Problem, prepare
+from algstat.inference.data.samples import Cases, Covariance
 from algstat.inference.reports import Report
-from algstat.inference.samples import Cases, Covariance
-from algstat.inference.verma_tests import verma
 from algstat.jobs import checkpoint, supervise
-from algstat.models.binomials import BinomialConstraint, NoInteraction
 from algstat.models.constraints import Constraint, Independence, RankConstraint
-from algstat.models.identifiability import HalfTrekEquation
-from algstat.models.inequality import Inequality
+from algstat.models.equations.binomials import BinomialConstraint, NoInteraction
+from algstat.models.equations.verma import VermaConstraint
+from algstat.models.inequalities.inequality import Inequality
+from algstat.models.linear.identifiability import HalfTrekEquation
 from algstat.models.model import Model
-from algstat.models.verma import VermaConstraint
 
 __all__ = ["check"]
 
@@ -186,32 +186,32 @@ def _test(constraint: Constraint, sample: Any) -> Outcome:
 def _test_covariance(c: Constraint, sample: Covariance) -> Outcome:
     if isinstance(c, Independence):
         a, b, given = _sides(c, c.statement.a, c.statement.b, c.statement.given)
-        return covariance_tests.independence(sample, a, b, given)
+        return covariances.independence(sample, a, b, given)
     if isinstance(c, RankConstraint):
         rows, columns = _sides(c, c.rows, c.columns)
-        return covariance_tests.rank_at_most(sample, rows, columns, c.rank)
+        return covariances.rank_at_most(sample, rows, columns, c.rank)
     assert isinstance(c, HalfTrekEquation)
-    return covariance_tests.half_trek(sample, c)
+    return covariances.half_trek(sample, c)
 
 
 def _test_table(c: Constraint, sample: Cases) -> Outcome:
     if isinstance(c, Independence):
         given, a, b = _sides(c, c.statement.given, c.statement.a, c.statement.b)
         strata = sample.stratified(given, a, b)
-        outcome = table_tests.independence(strata)
+        outcome = tables.independence(strata)
         nominal = sample.cells(given) * (sample.cells(a) - 1) * (sample.cells(b) - 1)
         adjusted = 0 < outcome.df < nominal and f"df adjusted for empty margins (nominal {nominal})"
         return outcome._replace(note=remarks(adjusted, outcome.note))
     if isinstance(c, RankConstraint):
         strata = sample.stratified(*_sides(c, c.given, c.rows, c.columns))
-        return table_tests.rank_at_most(strata, c.rank)
+        return tables.rank_at_most(strata, c.rank)
     if isinstance(c, VermaConstraint):
         return verma(c, sample)
     if isinstance(c, NoInteraction):
-        return table_tests.no_interaction(c, sample)
+        return tables.no_interaction(c, sample)
     if isinstance(c, BinomialConstraint):
-        return table_tests.binomial(sample.margin(c.vertices).ravel(), np.array(c.move, float))
-    from algstat.inference.inequality_tests import inequality
+        return tables.binomial(sample.margin(c.vertices).ravel(), np.array(c.move, float))
+    from algstat.inference.checks.inequalities import inequality
 
     assert isinstance(c, Inequality)
     return inequality(c, sample)

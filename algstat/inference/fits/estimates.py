@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from algstat.inference.samples import Sample
+from algstat.inference.data.samples import Sample
 
 RANK_TOLERANCE = 1e-9  # on the eigenvalues of an information matrix with unit diagonal
 STANDARD_ERRORS = 2  # an estimate within so many of the boundary is near it

@@ -10,9 +10,9 @@ from scipy.linalg.lapack import dpotrf
 
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing
-from algstat.inference.estimates import STANDARD_ERRORS, Estimate, Parameter, analyse
-from algstat.inference.newton import Summit, climb, highest
-from algstat.inference.samples import Covariance
+from algstat.inference.data.samples import Covariance
+from algstat.inference.fits.estimates import STANDARD_ERRORS, Estimate, Parameter, analyse
+from algstat.inference.fits.newton import Summit, climb, highest
 
 STARTS = 9, 30  # if the first ones agree, and if they do not
 SHAKES = 4.0, 0.5, 1.5  # standard deviations of the standardized coefficients at a start

@@ -7,9 +7,9 @@ import pandas as pd
 
 from algstat.errors import AlgstatError
 from algstat.graphs.names import listing, quote
-from algstat.inference import columns
-from algstat.inference.frequencies import count_column, counts_in, require_total
-from algstat.inference.samples import Covariance
+from algstat.inference.data import columns
+from algstat.inference.data.frequencies import count_column, counts_in, require_total
+from algstat.inference.data.samples import Covariance
 
 LEAST_EIGENVALUE = 1e-10  # of the correlations; below it, a statistic is rounding noise
 LEAST_SPREAD = 1e-13  # of a column, relative to its size

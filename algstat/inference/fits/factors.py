@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algstat.inference.estimates import Estimate, Levels, Parameter, assignment
-from algstat.inference.samples import MAX_CELLS, Cases, require_small
+from algstat.inference.data.samples import MAX_CELLS, Cases, require_small
+from algstat.inference.fits.estimates import Estimate, Levels, Parameter, assignment
 
 
 class Factor(NamedTuple):

@@ -13,11 +13,11 @@ import numpy as np
 
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing
-from algstat.inference.estimates import STANDARD_ERRORS, Parameter, analyse
-from algstat.inference.factors import Conditional, Factor, TableEstimate, table_names
-from algstat.inference.multilinear import Multilinear, require_manageable
-from algstat.inference.newton import Summit, climb, highest
-from algstat.inference.samples import Cases
+from algstat.inference.data.samples import Cases
+from algstat.inference.fits.estimates import STANDARD_ERRORS, Parameter, analyse
+from algstat.inference.fits.factors import Conditional, Factor, TableEstimate, table_names
+from algstat.inference.fits.multilinear import Multilinear, require_manageable
+from algstat.inference.fits.newton import Summit, climb, highest
 from algstat.jobs import checkpoint
 
 STARTS = 8, 32  # if the first ones agree, and if they do not

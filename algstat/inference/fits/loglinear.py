@@ -6,10 +6,10 @@ from itertools import combinations, product
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from algstat.inference.estimates import Parameter, analyse, assignment
-from algstat.inference.factors import Factor, TableEstimate, elimination_order, margin
-from algstat.inference.newton import climb
-from algstat.inference.samples import Cases
+from algstat.inference.data.samples import Cases
+from algstat.inference.fits.estimates import Parameter, analyse, assignment
+from algstat.inference.fits.factors import Factor, TableEstimate, elimination_order, margin
+from algstat.inference.fits.newton import climb
 from algstat.jobs import checkpoint
 from algstat.models.families.hierarchical import HierarchicalFamily
 from algstat.models.families.toric import ToricFamily

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.special import fdtrc
 
-from algstat.inference.outcomes import Outcome, chi_square, untested
-from algstat.inference.samples import Covariance
-from algstat.models.half_treks import Column, Solution
-from algstat.models.identifiability import HalfTrekEquation
+from algstat.inference.checks.outcomes import Outcome, chi_square, untested
+from algstat.inference.data.samples import Covariance
+from algstat.models.linear.half_treks import Column, Solution
+from algstat.models.linear.identifiability import HalfTrekEquation
 
 STEP = 1e-30
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from algstat.errors import AlgstatError
 from algstat.graphs.names import listing, quote
-from algstat.inference import columns
-from algstat.inference.samples import Cases
+from algstat.inference.data import columns
+from algstat.inference.data.samples import Cases
 
 COUNT_NAMES = frozenset({"count", "counts", "freq", "frequency"})
 MAX_TOTAL = 10**12  # past this, rounding error shows in a deviance

@@ -12,13 +12,13 @@ from scipy.special import chdtrc
 from algstat.errors import AlgstatError
 from algstat.graphs.mdags import observed_mdag
 from algstat.graphs.names import listing
-from algstat.inference.data import prepare
-from algstat.inference.estimates import Estimate
-from algstat.inference.gaussian_fit import GaussianEstimate
-from algstat.inference.loglinear_fit import HierarchicalEstimate, ToricEstimate
-from algstat.inference.nested_fit import NestedEstimate
+from algstat.inference.data.problems import prepare
+from algstat.inference.data.samples import Cases
+from algstat.inference.fits.estimates import Estimate
+from algstat.inference.fits.gaussian import GaussianEstimate
+from algstat.inference.fits.loglinear import HierarchicalEstimate, ToricEstimate
+from algstat.inference.fits.nested import NestedEstimate
 from algstat.inference.reports import MonteCarloTest, Report
-from algstat.inference.samples import Cases
 from algstat.jobs import checkpoint, supervise
 from algstat.models.discrete import DiscreteModel
 from algstat.models.families.hierarchical import HierarchicalFamily
@@ -52,7 +52,7 @@ def _estimate(model: Any, sample: Any) -> Estimate:
     if isinstance(model.family, ToricFamily):
         return ToricEstimate(model.family, sample)
     if _has_finite_latents(model):
-        from algstat.inference.latent_fit import LatentEstimate
+        from algstat.inference.fits.latent import LatentEstimate
 
         return LatentEstimate(model.graph, model.states, sample)
     return NestedEstimate(observed_mdag(model.graph), model.markov, sample)

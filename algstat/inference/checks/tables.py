@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import chdtrc, rel_entr, xlogy
 
-from algstat.inference.factors import is_sparse
-from algstat.inference.loglinear_fit import HierarchicalEstimate
-from algstat.inference.outcomes import Outcome, chi_square, remarks, untested, wald
-from algstat.inference.samples import Cases
-from algstat.models.binomials import NoInteraction
+from algstat.inference.checks.outcomes import Outcome, chi_square, remarks, untested, wald
+from algstat.inference.data.samples import Cases
+from algstat.inference.fits.factors import is_sparse
+from algstat.inference.fits.loglinear import HierarchicalEstimate
+from algstat.models.equations.binomials import NoInteraction
 from algstat.models.families.hierarchical import HierarchicalFamily
 
 PERMUTATIONS = 200

@@ -12,12 +12,12 @@ import numpy as np
 from algstat.graphs.districts import Heads
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing
-from algstat.inference.estimates import Parameter, analyse
-from algstat.inference.factors import Conditional, Factor, TableEstimate, conditional_name
-from algstat.inference.multilinear import Multilinear, require_manageable
-from algstat.inference.newton import Summit, climb, highest
-from algstat.inference.samples import Cases
-from algstat.models.moebius import District
+from algstat.inference.data.samples import Cases
+from algstat.inference.fits.estimates import Parameter, analyse
+from algstat.inference.fits.factors import Conditional, Factor, TableEstimate, conditional_name
+from algstat.inference.fits.multilinear import Multilinear, require_manageable
+from algstat.inference.fits.newton import Summit, climb, highest
+from algstat.models.hidden.moebius import District
 
 STARTS = 4, 24  # if the first ones agree, and if they do not
 LEAST_EFFECT = 1e-8  # a derivative below this is 0, but for the barrier

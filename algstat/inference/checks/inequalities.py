@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from algstat.inference.outcomes import Outcome
-from algstat.inference.samples import Cases
-from algstat.inference.table_tests import deviance
-from algstat.models.deletion_inequalities import InstrumentalInequality, ProductInequality
-from algstat.models.inequality import Inequality, TriangleInequality
+from algstat.inference.checks.outcomes import Outcome
+from algstat.inference.checks.tables import deviance
+from algstat.inference.data.samples import Cases
+from algstat.models.inequalities.deletion import InstrumentalInequality, ProductInequality
+from algstat.models.inequalities.inequality import Inequality, TriangleInequality
 
 FEW_CASES = 30  # with fewer, a deviance is judged by Chernoff's bound and not by the normal tail
 

@@ -11,9 +11,9 @@ import pandas as pd
 
 from algstat.errors import AlgstatError
 from algstat.graphs.names import quote
-from algstat.inference.covariances import read_covariance
-from algstat.inference.frequencies import read_cases
-from algstat.inference.samples import Sample
+from algstat.inference.data.covariances import read_covariance
+from algstat.inference.data.frequencies import read_cases
+from algstat.inference.data.samples import Sample
 from algstat.models.discrete import DiscreteModel
 from algstat.models.gaussian import GaussianModel
 from algstat.models.model import Model

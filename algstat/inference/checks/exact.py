@@ -6,10 +6,10 @@ import numpy as np
 
 from algstat.errors import AlgstatError
 from algstat.graphs.mdags import observed_mdag
-from algstat.inference.data import prepare
-from algstat.inference.fitting import Fit
+from algstat.inference.checks.walk import STATISTICS, score, walk
+from algstat.inference.data.problems import prepare
+from algstat.inference.fits.fitting import Fit
 from algstat.inference.reports import MonteCarloTest
-from algstat.inference.walk import STATISTICS, score, walk
 from algstat.jobs import checkpoint, stop_flag, supervise
 from algstat.models.discrete import DiscreteModel
 from algstat.models.families.toric import ToricFamily

@@ -1,0 +1,1 @@
+"""From what the user has to a sample for a model: coded cases, or a covariance matrix."""
