@@ -13,7 +13,6 @@ from algstat.algebra.orders import order_matrix
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.groebner.lattice import integers
-from algstat.groebner.lattice.cones import grading
 from algstat.jobs import supervise
 
 if TYPE_CHECKING:
@@ -22,9 +21,10 @@ if TYPE_CHECKING:
 __all__ = ["graver_basis", "kernel_lattice", "markov_basis", "toric_groebner_basis", "toric_ideal"]
 
 MAX_COLUMNS = 2048
-# Up to a given degree, a lattice of higher rank is quicker done by listing that many monomials.
-MAX_COMPLETED_RANK = 24
-MAX_LISTED_MONOMIALS = 15_000_000
+# The low degrees of a lattice of high rank are quicker found by listing monomials.
+MIN_LISTED_RANK = 25
+MAX_LISTED_DEGREE = 8
+MAX_LISTED_MONOMIALS = 10**7
 
 Symmetries = Iterable[Sequence[int] | np.ndarray]
 
@@ -158,7 +158,7 @@ def in_order(moves: np.ndarray, matrix: np.ndarray, order: np.ndarray) -> np.nda
     if not len(moves):
         return moves
     revlex = -np.eye(matrix.shape[1], dtype=np.int64)[::-1]
-    return groebner_moves(moves, grading(integers.kernel_basis(matrix))[0], np.vstack([order, revlex]))
+    return groebner_moves(integers.kernel_basis(matrix), moves, np.vstack([order, revlex]))
 
 
 def _low_moves(matrix: np.ndarray, degree: int) -> np.ndarray | None:
@@ -167,7 +167,11 @@ def _low_moves(matrix: np.ndarray, degree: int) -> np.ndarray | None:
     from algstat.groebner.lattice.minimal import minimal_moves
 
     basis, ones = integers.kernel_basis(matrix), np.ones(matrix.shape[1], int)
-    if len(basis) <= MAX_COMPLETED_RANK or integers.product(basis, ones).any():
+    if (
+        len(basis) < MIN_LISTED_RANK
+        or degree > MAX_LISTED_DEGREE
+        or integers.product(basis, ones).any()
+    ):
         return None
     moves = moves_up_to(matrix, degree, MAX_LISTED_MONOMIALS)
     return None if moves is None else _canonical(minimal_moves(moves, ones))

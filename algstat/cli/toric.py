@@ -33,7 +33,11 @@ def _read_states(context: click.Context, option: click.Parameter, text: str | No
 
 def _numbers(text: str | None) -> list[int] | None:
     """The whole numbers in `text`, if it is a list of several."""
-    return list(map(int, text.replace(",", " ").split())) if text and _NUMBERS.fullmatch(text) else None
+    return (
+        list(map(int, text.replace(",", " ").split()))
+        if text and _NUMBERS.fullmatch(text)
+        else None
+    )
 
 
 @click.command("toric")
@@ -98,8 +102,15 @@ def _source(file: str, output: str | None) -> str:
     if not os.path.isfile(file) and os.path.isfile(f"{file}.mat"):
         file += ".mat"
     if not os.path.exists(file) and re.search(r"[,\[]", file):
-        raise AlgstatError(f"there is no file {file}; if these are facets, put --facets before them")
-    if output and os.path.exists(output) and os.path.exists(file) and os.path.samefile(file, output):
+        raise AlgstatError(
+            f"there is no file {file}; if these are facets, put --facets before them"
+        )
+    if (
+        output
+        and os.path.exists(output)
+        and os.path.exists(file)
+        and os.path.samefile(file, output)
+    ):
         raise AlgstatError(f"the output would overwrite the matrix in {file}")
     return file
 

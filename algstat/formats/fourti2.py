@@ -56,7 +56,9 @@ def parse_4ti2(text: str) -> np.ndarray:
     lines: dict[int, list[int]] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if wrong := _NOT_AN_INTEGER.search(line):
-            raise ParseError(f"expected an integer, got {wrong[0]!r:.40}", number, wrong.start() + 1)
+            raise ParseError(
+                f"expected an integer, got {wrong[0]!r:.40}", number, wrong.start() + 1
+            )
         if words := line.split():
             lines[number] = list(map(int, words))
     numbers = [entry for entries in lines.values() for entry in entries]

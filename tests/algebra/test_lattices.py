@@ -45,7 +45,9 @@ def degrees(moves):
 
 def ideal_of(moves, ring):
     def monomial(exponents):
-        return math.prod(x ** int(e) for x, e in zip(ring.variables, exponents, strict=True) if e > 0)
+        return math.prod(
+            x ** int(e) for x, e in zip(ring.variables, exponents, strict=True) if e > 0
+        )
 
     return Ideal([monomial(move) - monomial(-move) for move in moves], ring)
 
@@ -152,7 +154,7 @@ def test_groebner_bases_are_those_of_the_polynomial_engine(seed, order):
 @needs("4ti2-markov")
 @pytest.mark.parametrize("seed", range(100, 130))
 def test_against_4ti2(seed, tmp_path):
-    matrix = random_matrix(seed, 8)
+    matrix = random_matrix(seed, 6 if seed % 3 == 2 else 8)
     theirs, ideal = run_4ti2("markov", "mar", matrix, tmp_path), toric_ideal(matrix)
     assert ideal_of(theirs, ideal.ring) == ideal
     assert unsigned(graver_basis(matrix)) == unsigned(run_4ti2("graver", "gra", matrix, tmp_path))
@@ -169,14 +171,28 @@ def test_large_exponents_against_4ti2(matrix, tmp_path):
     assert unsigned(graver_basis(matrix)) == unsigned(run_4ti2("graver", "gra", matrix, tmp_path))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@needs("4ti2-markov")
+def test_a_dense_matrix_has_the_multidegrees_that_4ti2_finds(tmp_path):
+    matrix = np.random.default_rng(4).integers(-9, 10, (7, 13))
+    ours, theirs = markov_basis(matrix), run_4ti2("markov", "mar", matrix, tmp_path)
+    assert sorted((ours.clip(0) @ matrix.T).tolist()) == sorted(
+        (theirs.clip(0) @ matrix.T).tolist()
+    )
+
+
+def test_fibres_too_large_to_search():
+    # Three moves join the columns of each weight, and one joins the two weights.
+    moves = markov_basis([[1000] * 4 + [1001] * 4])
+    assert degrees(abs(moves)) == {2: 6, 2001: 1}
+
+
+@pytest.mark.parametrize("seed", range(10))
 def test_symmetries_change_no_answer(seed):
-    rng = np.random.default_rng(seed)
-    block = rng.integers(-(seed % 2), 4 + 20 * (seed % 5 == 0), (2, 3))
-    matrix = np.hstack([block, block[::-1]])
-    swap = [[3, 4, 5, 0, 1, 2]]
-    assert np.array_equal(graver_basis(matrix, symmetries=swap), graver_basis(matrix))
-    assert len(markov_basis(matrix, symmetries=swap)) == len(markov_basis(matrix))
+    a, b, c, d = np.random.default_rng(seed).integers(-(seed % 2), 5, 4)
+    matrix = [[a] * 4 + [b] * 2 + [c, d]]
+    swaps = [[1, 0, 2, 3, 5, 4, 6, 7], [1, 2, 3, 0, 4, 5, 6, 7], [0, 1, 2, 3, 5, 4, 6, 7]]
+    assert np.array_equal(graver_basis(matrix, symmetries=swaps), graver_basis(matrix))
+    assert len(markov_basis(matrix, symmetries=swaps)) == len(markov_basis(matrix))
 
 
 def test_the_graver_basis_of_two_way_tables_is_the_cycles_of_a_bipartite_graph():

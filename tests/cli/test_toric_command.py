@@ -49,7 +49,11 @@ def test_formats():
 @needs("4ti2-graver")
 def test_4ti2_reads_our_matrix_and_finds_our_basis():
     model = ["--facets", "a, b", "--states", "3,4"]
-    assert toric(*model, "-o", "theirs.mat").exit_code == toric(*model, "-o", "ours.gra").exit_code == 0
+    assert (
+        toric(*model, "-o", "theirs.mat").exit_code
+        == toric(*model, "-o", "ours.gra").exit_code
+        == 0
+    )
     subprocess.run(["4ti2-graver", "-q", "theirs"], check=True, capture_output=True)
     ours, theirs = read_4ti2("ours.gra"), read_4ti2("theirs.gra")
     assert sorted(ours.tolist()) == sorted(max(u.tolist(), (-u).tolist()) for u in theirs)

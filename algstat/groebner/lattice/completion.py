@@ -21,13 +21,13 @@ from algstat.groebner.lattice.divisors import (
     find_divisor,
     index_rows,
     strike,
+    widened,
 )
 from algstat.groebner.lattice.heaps import pop
 from algstat.groebner.lattice.integers import MAX_ENTRY, overflow
 from algstat.groebner.lattice.pairs import excess, queue_pairs
 from algstat.jobs import checkpoint, stop_flag
 
-STATS = []
 COUNT, QUEUED, TAKEN = range(3)  # the state: moves in the basis, pairs waiting, inputs taken
 DONE, PAUSED, OVERFLOW, JOINED, IRREDUCIBLE = range(5)
 SLACK = 1 + 2**-40  # more than rounding can add to a degree
@@ -60,8 +60,7 @@ def complete(
         if state[COUNT] == len(moves):
             capacity = max(2 * len(moves), 2 * len(inputs), 255)
             moves = enlarged(moves, np.empty((capacity, width), np.int64))
-            index = enlarged(index, bitsets(len(index), capacity))
-            sets = enlarged(sets, bitsets(len(sets), capacity))
+            index, sets = widened(index, capacity), widened(sets, capacity)
         if state[QUEUED] + len(moves) > len(pairs):
             room = 2 * len(pairs) + 8 * len(moves)
             ranks = enlarged(ranks, np.empty(room))
@@ -74,7 +73,6 @@ def complete(
     if status == OVERFLOW:
         raise overflow()
     alive = np.flatnonzero(np.unpackbits(sets[-1].view(np.uint8), bitorder="little"))
-    STATS.append((n, len(inputs), len(alive), state.tolist()))
     return moves[alive], order[needed]
 
 

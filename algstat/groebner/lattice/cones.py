@@ -3,8 +3,6 @@
 Every question is homogeneous and nearly the same as the last, so one tableau serves them all.
 """
 
-import itertools
-
 import numpy as np
 
 from algstat.groebner.lattice.integers import echelon, narrowed, primitive, product, to_flint
@@ -32,7 +30,8 @@ class Cone:
         That is some rays on which it is positive; or else non-negative weights, orthogonal to the
         lattice, positive on `targets` and zero on the other unsigned coordinates.
         """
-        for step in itertools.count():
+        step = 0
+        while True:
             if self._edges.dtype != object and abs(self._edges).max() >= 2**31:
                 self._edges = self._edges.astype(object)
             gains = self._edges[:, targets].sum(axis=1)
@@ -53,6 +52,7 @@ class Cone:
                 first = self._free[rising].argmin()
                 column = blocked[first].argmax()
             self._pivot(rising[first], column)
+            step += 1
 
     def bounded(self) -> tuple[np.ndarray, np.ndarray]:
         """Weights as in `rise`, positive on the signed coordinates that are zero on the cone, and

@@ -15,7 +15,7 @@ from algstat.groebner.jit import subroutine
 
 LEVELS = 64
 EXACT = 32  # exponents up to this are their own level; larger ones share levels
-GROUP = 6  # variables in a group
+GROUP = 5  # variables in a group
 BLOCK = 256  # monomials that a search looks at in one step
 
 
@@ -28,8 +28,15 @@ def bitsets(rows: int, capacity: int) -> np.ndarray:
     return np.zeros((rows, (capacity // BLOCK + 1 | 1) * (BLOCK // 64)), np.uint64)
 
 
+def widened(sets: np.ndarray, capacity: int) -> np.ndarray:
+    """The same sets with more room. Empty rows stay unwritten, and so take no memory."""
+    wide, used = bitsets(len(sets), capacity), sets.any(axis=1)
+    wide[used, : sets.shape[1]] = sets[used]
+    return wide
+
+
 def enlarged(array: np.ndarray, blank: np.ndarray) -> np.ndarray:
-    blank[tuple(map(slice, array.shape))] = array
+    blank[: len(array)] = array
     return blank
 
 

@@ -6,9 +6,7 @@ from algstat.groebner.lattice.integers import MAX_ENTRY, kernel_basis, overflow,
 from algstat.jobs import checkpoint
 
 
-def in_symmetric_fibres(
-    moves: np.ndarray, basis: np.ndarray, symmetries: np.ndarray
-) -> np.ndarray:
+def in_symmetric_fibres(moves: np.ndarray, basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
     """Those of a Markov basis whose fibre has a move in each of its images. The rest are spare."""
     if not len(symmetries):
         return moves

@@ -10,6 +10,9 @@ import numpy as np
 from algstat.groebner.lattice.integers import hermite, largest, overflow, words
 from algstat.groebner.lattice.sums import MAX_NORM, close_under_sums
 
+# Orbits must be this large to make up for the pairs that lifting coordinates would have spared.
+MIN_GROUP = 32
+
 
 def graver_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
     """One of each pair ±u of the members that are no sum of two others in their orthant."""
@@ -19,7 +22,7 @@ def graver_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
         pivot = np.flatnonzero(row)[0]
         moves = np.vstack([_lift(_residues(moves, pivot, row), lifted, pivot), row])
         lifted.append(pivot)
-    if len(symmetries):
+    if _is_large_group(symmetries):
         return close_under_sums(moves, width, width, symmetries, "")
     while len(lifted) < width:
         rest = np.setdiff1d(np.arange(width), lifted)
@@ -27,6 +30,16 @@ def graver_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
         moves = _lift(moves, lifted, column)
         lifted.append(column)
     return moves
+
+
+def _is_large_group(generators: np.ndarray) -> bool:
+    members = {tuple(generator) for generator in generators.tolist()}
+    while 0 < len(members) < MIN_GROUP:
+        products = {tuple(g[list(member)].tolist()) for member in members for g in generators}
+        if products <= members:
+            break
+        members |= products
+    return len(members) >= MIN_GROUP
 
 
 def _residues(moves: np.ndarray, pivot: int, row: np.ndarray) -> np.ndarray:

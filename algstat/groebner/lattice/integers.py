@@ -97,7 +97,7 @@ def kernel_basis(matrix: np.ndarray) -> np.ndarray:
 
 
 def coordinates(basis: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, int]:
-    """The combinations of the rows of `basis` that give `vectors`: numerators, and a denominator."""
+    """The combinations of the rows of `basis` that give `vectors`: numerators and denominator."""
     rows, _, scale = echelon(np.vstack([basis, vectors]).T)
     return rows[:, len(basis) :].T, scale
 

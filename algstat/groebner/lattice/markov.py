@@ -1,9 +1,8 @@
 """Markov bases by project-and-lift, and Gröbner bases from them.
 
-Hemmecke and Malkin (2009), Computing generating sets of lattice ideals and Markov bases of lattices.
+Hemmecke and Malkin (2009), Computing generating sets of lattice ideals and Markov bases of
+lattices.
 """
-
-import itertools
 
 import numpy as np
 
@@ -23,19 +22,22 @@ def markov_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
     bounded = weights > 0
     if bounded.all():
         return minimal_moves(in_symmetric_fibres(_generators(basis), basis, symmetries), weights)
-    # The other variables are units. Any basis with a member positive on them all joins their fibres.
-    units = product(integers.kernel_basis(basis[:, bounded].T), basis)
-    units = integers.basis_through(reduced(units), lattice_point(units, inner))
-    return np.vstack([words(units), _above_projection(basis, bounded, units)])
+    # The other variables are units, for which any basis with a positive member will do.
+    units = reduced(product(integers.kernel_basis(basis[:, bounded].T), basis))
+    joining = integers.basis_through(units, _positive(units, inner, ~bounded))
+    return np.vstack([words(joining), _above_projection(basis, bounded, units)])
 
 
-def groebner_moves(moves: np.ndarray, weights: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """The reduced Gröbner basis, from a Markov basis and the `weights` of `grading`.
+def groebner_moves(basis: np.ndarray, markov: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The reduced Gröbner basis of the lattice, from a Markov basis.
 
     Monomials are compared by the rows of `order`, then lexicographically. Leading terms are the
     positive parts, and they ascend.
     """
+    weights = grading(basis)[0]
     n, bounded = len(weights), weights > 0
+    # Where fibres are infinite a minimal Markov basis has long moves; short ones spare detours.
+    moves = markov if bounded.all() else np.vstack([reduced(basis), markov])
     table = words(np.hstack([moves, product(moves, order.T)]))
     table, _ = complete(table, len(order), bounded, _priorities(weights))
     heads = np.maximum(table[:, :n], 0)
@@ -80,13 +82,19 @@ def _start(basis: np.ndarray, cone: Cone) -> np.ndarray:
         if not cone.rise(np.array([i]))[0]:
             break
         cone.signed[i] = True
-    short, inner = reduced(basis), cone.bounded()[1]
+    short = reduced(basis)
+    return words(np.vstack([short, _positive(short, cone.bounded()[1], cone.signed)]))
+
+
+def _positive(short: np.ndarray, inner: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """A small member of the lattice that, like `inner` in its span, is positive `where`."""
     numerators, scale = integers.coordinates(short, inner[None])
-    for shift in itertools.count():
-        factors = (numerators[0].astype(object) << shift) // (scale * inner[cone.signed].min())
-        if ((positive := product(factors, short))[cone.signed] > 0).all():
-            break
-    return words(np.vstack([short, positive]))
+    numerators, scale = numerators[0].astype(object), scale * int(inner[where].max())
+    while True:
+        member = product(integers.primitive((2 * numerators + scale) // (2 * scale)), short)
+        if (member[where] > 0).all():
+            return member
+        numerators *= 2
 
 
 def _units(moves: np.ndarray) -> np.ndarray:
@@ -106,7 +114,9 @@ def _lift(moves: np.ndarray, variables: np.ndarray, i: int, weights: np.ndarray)
     columns = np.concatenate([variables, [i], np.setdiff1d(np.arange(width), [*variables, i])])
     table = moves[:, columns]
     table[:, n] *= -1
-    table, _ = complete(table, 1, weights > 0, _priorities(weights), note=f"{width - n} lifts to go, ")
+    table, _ = complete(
+        table, 1, weights > 0, _priorities(weights), note=f"{width - n} lifts to go, "
+    )
     table[:, n] *= -1
     return table[:, np.argsort(columns)]
 
@@ -123,6 +133,8 @@ def _above_projection(basis: np.ndarray, bounded: np.ndarray, units: np.ndarray)
         return np.zeros((0, len(bounded)), np.int64)
     hermite = integers.hermite(np.hstack([basis[:, bounded], basis]))[:rank]
     shadow, section = np.hsplit(hermite, [bounded.sum()])
-    numerators, scale = integers.coordinates(shadow, markov_moves(reduced(shadow), np.empty((0, 0), int)))
+    numerators, scale = integers.coordinates(
+        shadow, markov_moves(reduced(shadow), np.empty((0, 0), int))
+    )
     moves = product(numerators.astype(object) // scale, section)
-    return words(integers.shortened(moves, reduced(units)))
+    return words(integers.shortened(moves, units))

@@ -1,8 +1,4 @@
-"""Minimal Markov bases: a move is needed if its two monomials are not yet joined in their fibre.
-
-Charalambous, Katsabekis and Thoma (2007), Minimal systems of binomial generators and the
-indispensable complex of a toric ideal.
-"""
+"""Minimal Markov bases: a move is needed if its monomials are not yet joined in their fibre."""
 
 import numpy as np
 from numba import uint64
@@ -57,8 +53,10 @@ def _search(
     seen: np.ndarray,
     codes: np.ndarray,
 ) -> int:
-    """Walk from the head of `move` by the `chosen` moves. To meet a variable of its tail is to
-    meet the tail, since all fibres of lower degree are connected."""
+    """Walk from the head of `move` by the `chosen` moves.
+
+    To meet a variable of its tail is to meet the tail, as all fibres of lower degree are connected.
+    """
     n, everything, untried = uint64(len(move)), sets[0], sets[1]
     for j in range(n):
         seen[0, j] = max(move[j], 0)

@@ -31,17 +31,27 @@ def excess(move: np.ndarray, other: np.ndarray, rows: np.ndarray) -> int:
 
 @subroutine
 def _find_linear(
-    head: np.ndarray, index: np.ndarray, rows: np.ndarray, sets: np.ndarray, blocks: int,
+    head: np.ndarray,
+    index: np.ndarray,
+    rows: np.ndarray,
+    sets: np.ndarray,
+    words: int,
     found: np.ndarray,
 ) -> None:
-    """For each variable, the partner that gives it as a generator, or `DROPPED`, or `ABSENT`."""
+    """For each variable, the partner that gives it as a generator, or `DROPPED`, or `ABSENT`.
+
+    Such a move passes `head` in that variable alone, and by one. Two words are taken at a time.
+    """
     n, partners, rivals = uint64(rows.shape[1]), sets[-3], sets[-2]
     for j in range(n):
         rows[0, j], found[j] = head[j] * np.int64(n) + np.int64(j), ABSENT
-    for w in range(uint64(0), uint64(blocks), uint64(2)):
+    for w in range(uint64(0), uint64(words), uint64(2)):
         once, twice, next_once, next_twice = uint64(0), uint64(0), uint64(0), uint64(0)
         for j in range(n):
-            above, next_above = index[uint64(rows[0, j]), w], index[uint64(rows[0, j]), w + uint64(1)]
+            above, next_above = (
+                index[uint64(rows[0, j]), w],
+                index[uint64(rows[0, j]), w + uint64(1)],
+            )
             twice |= once & above
             once |= above
             next_twice |= next_once & next_above

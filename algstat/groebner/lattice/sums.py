@@ -20,13 +20,13 @@ from algstat.groebner.lattice.divisors import (
     lowest,
     row_above,
     strike,
+    widened,
 )
 from algstat.groebner.lattice.heaps import pop, push
 from algstat.groebner.lattice.integers import largest, overflow, signed
 from algstat.jobs import checkpoint, stop_flag
 
 MAX_NORM = 2**52  # norms are compared as floats
-STATS = []
 # The state: vectors found, and waiting; rows of the index, those whose images are in it too, and
 # the one that is yet to be added to the others.
 FOUND, QUEUED, ENTERED, MAPPED, PENDING = range(5)
@@ -57,8 +57,7 @@ def close_under_sums(
         keys, queue = enlarged(keys, np.empty(room)), enlarged(queue, np.empty(room, int))
         orbits, sources = enlarged(orbits, np.full(room, -1)), enlarged(sources, np.full(room, -1))
         table = enlarged(table[: state[ENTERED]], np.empty((2 * room, n), np.int64))
-        index = enlarged(index, bitsets(len(index), 2 * room))
-        sets = enlarged(sets, bitsets(2, 2 * room))
+        index, sets = widened(index, 2 * room), widened(sets, 2 * room)
         status = _close(
             moves, np.full(2 * room, -1), keys, queue, orbits, free, symmetries,
             table, sources, index, rows, sets, state, np.zeros(n, np.int64), stop_flag(),
@@ -67,7 +66,6 @@ def close_under_sums(
     if status == OVERFLOW:
         raise overflow()
     found = sources[: state[ENTERED] // 2]
-    STATS.append((shown, state.tolist(), len(set(orbits[found]))) if len(symmetries) else (shown, state.tolist()))
     return moves[found[(orbits[found] >= 0) & (orbits[orbits[found]] >= 0)]]
 
 
