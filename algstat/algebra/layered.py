@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,55 +23,55 @@ _LONG_BASIS = 400  # above a longer one, sections are out of reach
 _SECTION_SECONDS = 1e-5  # times the square of the degree below: about what a certificate takes
 
 
-class Tower(Variety):
-    """The variety that `steps` build in the coordinates of `ring`.
+class Plan(NamedTuple):
+    """One way to build a variety, and the order of the variables to compute in.
 
-    `orders` are orders of the variables to race; the inner coordinates stand in the first, and
-    leave out the shears at the end. `denominator(k)`, if given, is a maximal minor of the older
-    coordinates in step k that is not zero on the variety: with it a layer can stop early.
+    `denominator(k)`, if given, is a maximal minor of the older coordinates in step k that is not
+    zero on the variety: with it a layer can stop early.
     """
+
+    steps: Steps
+    order: np.ndarray
+    denominator: Callable[[int], Polynomial] | None = None
+
+
+class Tower(Variety):
+    """The variety that each of the `plans` builds, and that `closing` takes to the ring."""
 
     head_start = 0.3
 
-    def __init__(
-        self,
-        ring: Ring,
-        steps: Steps,
-        orders: Sequence[np.ndarray],
-        denominator: Callable[[int], Polynomial] | None = None,
-    ) -> None:
-        self.ring, self.seed, self._denominator = ring, steps, denominator
-        self._orders = orders
-        last = max((k + 1 for k, step in enumerate(steps) if isinstance(step, Layer)), default=0)
-        self._steps, self._closing = steps[:last], steps[last:]
+    def __init__(self, ring: Ring, plans: Sequence[Plan], closing: Steps = ()) -> None:
+        self.ring, self._plans, self._closing = ring, plans, closing
+        self._steps, self._order = plans[0].steps, plans[0].order
+        self.seed = self._steps + closing
 
     @cached_property
     def grading(self) -> np.ndarray:
-        return towers.grading(self._steps, len(self.ring))[:, self._orders[0]]
+        return towers.grading(self._steps, len(self.ring))[:, self._order]
 
     def inner_points(self, count: int, rng: np.random.Generator, p: int) -> np.ndarray:
-        return towers.sample(self._steps, len(self.ring), count, rng, p)[self._orders[0]]
+        return towers.sample(self._steps, len(self.ring), count, rng, p)[self._order]
 
     def points(self, count: int, rng: np.random.Generator, p: int) -> np.ndarray:
-        return towers.sample(self.seed, len(self.ring), count, rng, p)
+        return towers.sample(self._steps + self._closing, len(self.ring), count, rng, p)
 
     def outer(self, polys: Polys, p: int) -> Polys:
-        polys = polys.over(polys.monomials[:, np.argsort(self._orders[0])])
+        polys = polys.over(polys.monomials[:, np.argsort(self._order)])
         return towers.sheared(polys, self._closing, p)
 
     def routes(self, interpolation: Route, p: int, report: Report) -> list[Route]:
-        return [partial(self._by_layers, order, p, report) for order in self._orders]
+        return [partial(self._by_layers, plan, p, report) for plan in self._plans]
 
     def certify(self, generators: Polys, rng: np.random.Generator, p: int) -> Answer | None:
         return None  # interpolation serves a tower only up to a given degree
 
-    def _by_layers(self, order: np.ndarray, p: int, report: Report) -> Answer:
-        n, position = len(self.ring), np.argsort(order)
-        steps = towers.renumbered(self._steps, position)
+    def _by_layers(self, plan: Plan, p: int, report: Report) -> Answer:
+        n, position = len(self.ring), np.argsort(plan.order)
+        steps = towers.renumbered(plan.steps, position)
 
         def inner(polys: Polys, later: Steps = ()) -> Polys:
             polys = towers.sheared(polys, later, p)
-            return polys.over(polys.monomials[:, position[self._orders[0]]])
+            return polys.over(polys.monomials[:, position[self._order]])
 
         generators, leads = Polys.empty(n), None
         basis: Polys | None = generators
@@ -85,22 +86,24 @@ class Tower(Variety):
             def found(polys: Polys, later: Steps = steps[k + 1 :]) -> None:
                 report(polys.size, partial(inner, polys, later))
 
-            certify = partial(self._certify_layer, k, order) if self._denominator else None
+            certify = partial(_certify_layer, plan, k) if plan.denominator else None
             answer = _solve(extension, basis.leads, certify, found, p)
-            basis = None if answer else extension.basis()
+            basis = None if answer or k + 1 == len(steps) else extension.basis()
             generators, leads = answer or (extension.generators(), extension.leads())
             found(generators)
         return Answer(inner(generators), leads)
 
-    def _certify_layer(
-        self, k: int, order: np.ndarray, generators: Polys, rng: np.random.Generator, p: int
-    ) -> Answer | None:
-        assert self._denominator is not None
-        f = pack([self._denominator(k)], self.ring).modulo(p)
-        layers = [step for step in self._steps[: k + 1] if isinstance(step, Layer)]
-        codimension = sum(len(layer.coordinates) - layer.parameters for layer in layers)
-        leads = certify_saturated(generators, f.over(f.monomials[:, order]), codimension, rng, p)
-        return None if leads is None else Answer(generators, leads)
+
+def _certify_layer(
+    plan: Plan, k: int, generators: Polys, rng: np.random.Generator, p: int
+) -> Answer | None:
+    assert plan.denominator is not None
+    minor = plan.denominator(k)
+    f = pack([minor], minor.ring).modulo(p)
+    layers = [step for step in plan.steps[: k + 1] if isinstance(step, Layer)]
+    codimension = sum(len(layer.coordinates) - layer.parameters for layer in layers)
+    leads = certify_saturated(generators, f.over(f.monomials[:, plan.order]), codimension, rng, p)
+    return None if leads is None else Answer(generators, leads)
 
 
 def _solve(

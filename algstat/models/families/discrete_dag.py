@@ -40,7 +40,7 @@ class DiscreteDagFamily(NetworkFamily):
         Until a vertex is needed as a parent, its last state stands for the sum over its states,
         as in Garcia, Stillman and Sturmfels (2005), Algebraic geometry of Bayesian networks.
         """
-        from algstat.algebra.layered import Tower
+        from algstat.algebra.layered import Plan, Tower
         from algstat.groebner.towers import Layer, Shear
 
         g, ring = self.graph, self.ring
@@ -64,4 +64,4 @@ class DiscreteDagFamily(NetworkFamily):
                 parameters = np.arange(math.prod(shape)).reshape(shape)
                 terms = np.stack(np.broadcast_arrays(new, parameters, old), axis=-1)
                 steps.append(Layer(new.ravel(), terms.reshape(-1, 3)))
-        return Tower(ring, (*steps, *map(unsummed, summed)), [cells.T.ravel()])
+        return Tower(ring, [Plan(tuple(steps), cells.T.ravel())], tuple(map(unsummed, summed)))

@@ -7,56 +7,52 @@ import networkx as nx
 import numpy as np
 
 from algstat.algebra.stages import Stage
+from algstat.graphs.colliders import essential_graph
+from algstat.graphs.graph import Graph
 from algstat.graphs.undirected import cliques, moralize, skeleton
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.families.gaussian import GaussianFamily
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
-    from algstat.algebra.layered import Tower
+    from algstat.algebra.layered import Plan
 
 
 class GaussianDagFamily(GaussianFamily):
     """The model of a DAG: each vertex is a regression on its parents."""
 
-    def stages(self) -> list[Stage]:
-        order, parents, ring = self.graph.topological_order(), self.graph.parents_of, self.ring
-        return [
-            regression_stage(ring, v, parents[v], order[:i])
-            for i, v in enumerate(order)
-            if len(parents[v]) < i
-        ]
-
     def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.implicitization import ideal_of
-
-        return ideal_of(self._tower(), max_degree)
-
-    def _tower(self) -> "Tower":
-        """A vertex adds the covariances s_uv = Σ_w λ_w s_uw, over its parents w, with earlier u."""
         from algstat.algebra.layered import Tower
+
+        # The last layer costs the most, and mostly less the fewer parents it has. Where that
+        # fails, the opposite choices often succeed.
+        tower = Tower(self.ring, [self._plan(1), self._plan(-1)])
+        tower.top_degree = 2 if self._is_quadratic() else None
+        return ideal_of(tower, max_degree)
+
+    def _plan(self, way: int) -> "Plan":
+        """A vertex adds the covariances s_uv = Σ_w λ_w s_uw, over its parents w, with earlier u."""
+        from algstat.algebra.layered import Plan
         from algstat.groebner.towers import Layer
 
-        g, ring = self.graph, self.ring
-        order = [g.position[v] for v in g.topological_order()]
-        index = np.zeros((len(order),) * 2, np.int64)
-        index[np.triu_indices(len(order))] = range(len(ring))
+        position, ring = self.graph.position, self.ring
+        index = np.zeros((len(position),) * 2, np.int64)
+        index[np.triu_indices(len(position))] = range(len(ring))
         index = np.maximum(index, index.T)
-        layers, regressors = [], []
-        for k, v in enumerate(order):
-            parents = [g.position[w] for w in g.parents_of[g.vertices[v]]]
-            if len(parents) < k:
-                terms = [
-                    (index[u, v], j, index[u, w]) for u in order[:k] for j, w in enumerate(parents)
-                ]
-                regressors.append(parents)
-                layers.append(Layer(index[order[:k], v], np.array(terms, np.int64).reshape(-1, 3)))
-        # Column by column is best; whether down or up varies from graph to graph.
-        columns = [index[order[: k + 1], v] for k, v in enumerate(order)]
-        orders = [np.concatenate([column[::way] for column in columns]) for way in (1, -1)]
-        tower = Tower(ring, tuple(layers), orders, lambda k: ring.minor(*[regressors[k]] * 2))
-        tower.top_degree = 2 if self._is_quadratic() else None
-        return tower
+        earlier: list[int] = []
+        layers, regressors, columns = [], [], []
+        for vertex, parents in _equivalent_dag(self.graph, way).items():
+            v, pa = position[vertex], sorted(position[w] for w in parents)
+            if len(pa) < len(earlier):
+                terms = [(index[u, v], j, index[u, w]) for u in earlier for j, w in enumerate(pa)]
+                layers.append(Layer(index[earlier, v], np.array(terms, np.int64).reshape(-1, 3)))
+                regressors.append(pa)
+            earlier.append(v)
+            columns.append(index[earlier, v][::way])
+        return Plan(
+            tuple(layers), np.concatenate(columns), lambda k: ring.minor(*[regressors[k]] * 2)
+        )
 
     def _is_quadratic(self) -> bool:
         """Whether this is a polytree or has the model of a block graph.
@@ -72,6 +68,31 @@ class GaussianDagFamily(GaussianFamily):
         if all(len(block) == 2 for block in blocks):
             return True
         return moralize(self.graph) == lines and blocks <= set(cliques(lines))
+
+
+def _equivalent_dag(g: Graph, way: int) -> dict[str, set[str]]:
+    """The parents in a Markov equivalent DAG, in an order built from its end (Dor and Tarsi).
+
+    The last vertex is one joined to all others, which adds no equation; or else one with the fewest
+    parents if `way` is 1, and the most if it is -1.
+    """
+    essential = essential_graph(g)
+    left, peeled = {v: set(g.adjacent(v)) for v in reversed(g.topological_order())}, []
+
+    def may_be_last(v: str) -> bool:
+        lines = left[v].intersection(essential.neighbours_of[v])
+        childless = left[v].isdisjoint(essential.children_of[v])
+        return childless and all(left[v] - {u} <= left[u] for u in lines)
+
+    while left:
+        last = min(
+            filter(may_be_last, left),
+            key=lambda v: (len(left[v]) < len(left) - 1, way * len(left[v])),
+        )
+        peeled.append((last, left.pop(last)))
+        for u in peeled[-1][1]:
+            left[u].remove(last)
+    return dict(reversed(peeled))
 
 
 def regression_stage(
