@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -52,14 +52,10 @@ class Family(ABC):
         """Equations and denominators that saturate to the vanishing ideal, if any are known."""
         return None
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.implicitization import implicitize
 
-        return implicitize(
-            self.parametrization(), stages=self.stages(), max_degree=max_degree, timeout=timeout
-        )
+        return implicitize(self.parametrization(), stages=self.stages(), max_degree=max_degree)
 
 
 class TableFamily(Family):
@@ -72,9 +68,3 @@ class TableFamily(Family):
     @property
     def ring(self) -> "TableRing":
         return self.space.ring
-
-    def simulate(self, n: int, seed: int) -> np.ndarray:
-        """Draws from the whole table; a family with a factorization does better."""
-        law: Any = np.array(self.sample_point(seed), dtype=float)
-        cells = np.random.default_rng(seed).choice(len(law), size=n, p=law)
-        return np.column_stack(np.unravel_index(cells, self.space.sizes))

@@ -72,9 +72,7 @@ class FiniteLatentFamily(NetworkFamily):
         nested = NestedFamily(latent_projection(self.graph), self.states, "nested")
         return nested.stages() if nested.dimension() == self.dimension() else None
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         """From a map with the same image, whose products of free parameters show the grading.
 
         A table need not sum to 1 if its sums can be absorbed in a parent's table that need not.
@@ -86,9 +84,7 @@ class FiniteLatentFamily(NetworkFamily):
             parents = g.parents(v)
             if not parents or any(parents <= g.parents(u) | {u} for u in parents & free):
                 free.add(v)
-        return implicitize(
-            self.product_map(free), stages=self.stages(), max_degree=max_degree, timeout=timeout
-        )
+        return implicitize(self.product_map(free), stages=self.stages(), max_degree=max_degree)
 
     def constraints(self) -> Constraints:
         statements = independences(latent_projection(self.graph))

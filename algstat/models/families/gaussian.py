@@ -145,15 +145,13 @@ class GaussianFamily(Family):
         noise = np.random.default_rng(seed).standard_normal((n, len(system)))
         return noise @ loadings[[self.graph.position[v] for v in self.graph.observed]].T
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.ideal import Ideal
 
         ring = self.ring
         if self.dimension() == len(ring):
             return Ideal.from_minimal_generators((), ring, dimension=len(ring))
-        return super().vanishing_ideal(max_degree, timeout)
+        return super().vanishing_ideal(max_degree)
 
     def _coordinates(self) -> Iterator[tuple[int, int]]:
         g = self.graph

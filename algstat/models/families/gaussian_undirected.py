@@ -21,16 +21,14 @@ class GaussianUndirectedFamily(GaussianFamily):
     def stages(self) -> list[Stage]:
         return undirected_stages(self.graph, self.ring)
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         """A chordal graph has the model of a DAG, whose parametrization is far smaller."""
         core, sinks = _peel(self.graph)
         if core.vertices:
-            return super().vanishing_ideal(max_degree, timeout)
+            return super().vanishing_ideal(max_degree)
         arrows = [(u, v) for v, parents in sinks.items() for u in parents]
         dag = self.graph.replace(directed=arrows, undirected=())
-        return GaussianDagFamily(dag).vanishing_ideal(max_degree, timeout)
+        return GaussianDagFamily(dag).vanishing_ideal(max_degree)
 
 
 def undirected_stages(g: Graph, ring: CovarianceRing) -> list[Stage]:

@@ -14,6 +14,7 @@ from algstat.graphs.statements import Statement
 from algstat.jobs import checkpoint
 from algstat.models.constraints import Constraint, Constraints, Independence
 from algstat.models.equations.binomials import NoInteraction, binomial
+from algstat.models.factors import Factor, conditionals, draw, require_cells, sum_product
 from algstat.models.families import complexes
 from algstat.models.families.decomposable import quadratic_moves
 from algstat.models.families.toric import ToricFamily
@@ -21,7 +22,6 @@ from algstat.models.families.toric import ToricFamily
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
 
-MAX_CELLS = 2**22
 MAX_MATRIX_ENTRIES = 10**8
 
 
@@ -51,11 +51,7 @@ class HierarchicalFamily(ToricFamily):
 
     def _cells(self) -> np.ndarray:
         """The position of each cell, with an axis for each vertex."""
-        if math.prod(self.space.sizes) > MAX_CELLS:
-            raise TooLargeError(
-                f"the table of these {len(self.states)} vertices passes the limit of "
-                f"{MAX_CELLS:,} cells; dimension() and constraints() need no table"
-            )
+        require_cells(self.space.vertices, math.prod(self.space.sizes))
         return np.arange(math.prod(self.space.sizes)).reshape(self.space.sizes)
 
     def _margin_cells(self, facet: tuple[str, ...]) -> np.ndarray:
@@ -96,14 +92,23 @@ class HierarchicalFamily(ToricFamily):
     def dimension(self) -> int:
         return complexes.design_rank(self.complex, self.states) - 1
 
+    def _potentials(self, seed: int) -> list[Factor]:
+        """Random whole numbers for each facet, and ones for each vertex, which may be in none."""
+        rng, potentials = np.random.default_rng(seed), []
+        for facet in filter(None, self.facets):
+            require_cells(facet, math.prod(shape := self.space.shape(facet)))
+            potentials.append(Factor(facet, rng.integers(200, 1000, shape).astype(object)))
+        return potentials + [Factor((v,), np.ones(k, object)) for v, k in self.states.items()]
+
     def sample_point(self, seed: int) -> tuple[Fraction, ...]:
-        rng = np.random.default_rng(seed)
-        weights = np.ones(self._cells().size, dtype=object)
-        for facet in self.facets:
-            potential = rng.integers(200, 1000, math.prod(self.space.shape(facet)))
-            weights *= potential.astype(object)[self._margin_cells(facet)]
+        weights = sum_product(self._potentials(seed), self.space.vertices)
         total = weights.sum()
-        return tuple(Fraction(w, total) for w in weights)
+        return tuple(Fraction(w, total) for w in weights.flat)
+
+    def simulate(self, n: int, seed: int) -> np.ndarray:
+        factors = [Factor(scope, table.astype(float)) for scope, table in self._potentials(seed)]
+        cases = draw(conditionals(factors), n, np.random.default_rng([seed, 1]))
+        return np.column_stack([cases[v] for v in self.space.vertices])
 
     def constraints(self) -> Constraints:
         """The model collapses over a vertex in a single facet, so later margins are smaller.
@@ -139,16 +144,14 @@ class HierarchicalFamily(ToricFamily):
         np.put_along_axis(moves, quadrics, np.array([1, 1, -1, -1]), axis=1)
         return moves
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.ideal import Ideal
 
         # A vertex in no facet gives linear equations; else the ideal starts with known quadrics.
         covered = len(frozenset().union(*self.complex)) == len(self.states)
         low = max_degree is not None and max_degree <= 2
         if not (self.is_decomposable or (covered and low)):
-            return super().vanishing_ideal(max_degree, timeout)
+            return super().vanishing_ideal(max_degree)
         ring, generators = self.ring, []
         wanted = max_degree is None or max_degree >= 2 or len(self.facets) == 1
         for cells in self._quadrics() if wanted else ():

@@ -21,9 +21,9 @@ from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.formulas import Atom, Margin
 from algstat.ideals.kernels.numerators import Factors
 from algstat.ideals.verma import verma_equations
-from algstat.jobs import supervise
 from algstat.models.constraints import Constraint, Constraints, Independence
 from algstat.models.equations.verma import VermaConstraint
+from algstat.models.factors import Factor, draw
 from algstat.models.families.base import TableFamily
 from algstat.models.hidden.moebius import District, Moebius, Parameter
 
@@ -72,28 +72,17 @@ class NestedFamily(TableFamily):
         for district, theta in self._sampled(seed):
             kernel = district.kernel(theta.astype(float))
             for v in filter(district.members.__contains__, reversed(order)):
-                axis = district.scope.index(v)
-                earlier = kernel.sum(axis=axis, keepdims=True)
-                laws[v] = (
-                    [u for u in district.scope if u != v],
-                    np.moveaxis(kernel / earlier, axis, -1),
-                )
-                kernel = earlier
-        cases: dict[str, np.ndarray] = {}
-        for v in order:
-            given, law = laws[v]
-            # The law is free of the later vertices, so any state of theirs will do.
-            bounds = law.cumsum(axis=-1)[..., :-1][tuple(cases.get(u, 0) for u in given)]
-            cases[v] = (rng.random((n, 1)) >= bounds).sum(axis=1)
+                scope = (*(u for u in district.scope if u != v), v)
+                laws[v] = Factor(scope, Factor(district.scope, kernel).over(scope))
+                kernel = kernel.sum(axis=district.scope.index(v), keepdims=True)
+        cases = draw(map(laws.__getitem__, order), n, rng)
         return np.column_stack([cases[v] for v in self.graph.vertices])
 
     def constraints(self) -> Constraints:
         found = [c for _, constraints in self._by_vertex for c in constraints]
         return Constraints(sorted(found, key=lambda c: c.kind == "verma"), complete=True)
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.implicitization import ideal_of
         from algstat.models.families.summed import SummedImage
 
@@ -103,7 +92,7 @@ class NestedFamily(TableFamily):
         in_vain = max_degree is not None and any(c.degree > max_degree for c in self.constraints())
         stages = None if in_vain else self.stages()
         image = SummedImage(parametrization, stages, self.space.sizes, childless)
-        return supervise("vanishing ideal", lambda: ideal_of(image, max_degree), timeout=timeout)
+        return ideal_of(image, max_degree)
 
     def stages(self) -> list[Stage]:
         """The constraints of each vertex in turn, over units that keep their rank constant.

@@ -13,9 +13,8 @@ from algstat.algebra.expansion import require_room
 from algstat.algebra.maps import RationalMap
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
-from algstat.errors import TooLargeError
 from algstat.graphs.graph import Graph
-from algstat.models.factors import MAX_CELLS, Factor, sum_product
+from algstat.models.factors import Factor, draw, require_cells, sum_product
 from algstat.models.families.base import TableFamily
 
 
@@ -64,11 +63,8 @@ class NetworkFamily(TableFamily):
 
     def simulate(self, n: int, seed: int) -> np.ndarray:
         factors = dict(zip(self.graph.vertices, self.factors(self._sampler(seed)), strict=True))
-        rng, cases = np.random.default_rng(seed), dict[str, np.ndarray]()
-        for v in self.graph.topological_order():
-            bounds = factors[v].values.astype(float).cumsum(axis=-1)[..., :-1]
-            bounds = bounds[tuple(cases[u] for u in self.graph.parents_of[v])]
-            cases[v] = (rng.random((n, 1)) >= bounds).sum(axis=1)
+        laws = map(factors.__getitem__, self.graph.topological_order())
+        cases = draw(laws, n, np.random.default_rng(seed))
         return np.column_stack([cases[v] for v in self.graph.observed])
 
     def factors(
@@ -84,10 +80,7 @@ class NetworkFamily(TableFamily):
         return factors
 
     def _rows(self, v: str) -> Iterator[tuple[int, ...]]:
-        if math.prod(self.shape(v)) > MAX_CELLS:
-            raise TooLargeError(
-                f"the table of {v} given its parents passes the limit of {MAX_CELLS:,} cells"
-            )
+        require_cells([*self.graph.parents_of[v], v], math.prod(self.shape(v)))
         return product(*map(range, self.shape(v)[:-1]))
 
     def _table(self, conditional: Callable[[str, Sequence[int]], list[Any]]) -> list[Any]:

@@ -50,15 +50,11 @@ class ToricFamily(TableFamily):
 
         return markov_basis(self.matrix, symmetries=self.symmetries())
 
-    def vanishing_ideal(
-        self, max_degree: int | None = None, timeout: float | None = None
-    ) -> "Ideal":
+    def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         from algstat.algebra.lattices import toric_ideal
 
         ring, matrix, symmetries = self.ring, self.matrix, self.symmetries()
-        return toric_ideal(
-            matrix, ring, symmetries=symmetries, max_degree=max_degree, timeout=timeout
-        )
+        return toric_ideal(matrix, ring, symmetries=symmetries, max_degree=max_degree)
 
 
 class MatrixFamily(ToricFamily):
@@ -97,6 +93,11 @@ class MatrixFamily(ToricFamily):
             weights = [w * t ** (a - least) for w, a in zip(weights, row, strict=True)]
         total = sum(weights)
         return tuple(w / total for w in weights)
+
+    def simulate(self, n: int, seed: int) -> np.ndarray:
+        law = np.array(self.sample_point(seed), dtype=float)
+        cells = np.random.default_rng(seed).choice(len(law), size=n, p=law)
+        return np.column_stack(np.unravel_index(cells, self.space.sizes))
 
     def constraints(self) -> Constraints:
         """A lattice basis, which is enough where the table is positive."""

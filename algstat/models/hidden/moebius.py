@@ -10,7 +10,7 @@ Smooth, identifiable supermodels of discrete DAG models with latent variables.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import accumulate, combinations, product
@@ -28,7 +28,7 @@ from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.tables import tabulate
 from algstat.jobs import checkpoint
-from algstat.models.factors import MAX_CELLS
+from algstat.models.factors import require_cells
 from algstat.models.hidden.kernels import read_margin, read_numbers
 from algstat.models.spaces import TableSpace
 
@@ -165,7 +165,7 @@ class District:
         return Terms(np.ravel_multi_index(tuple(x), self.shape), signs, parameters)
 
     def require_table(self) -> None:
-        _require_cells(self.shape, f"the kernel of {listing(self.members, 8)}")
+        require_cells(self.scope, math.prod(self.shape))
 
 
 class Moebius:
@@ -235,16 +235,9 @@ class Moebius:
 
     def product(self, kernels: Iterable[np.ndarray]) -> np.ndarray:
         """The table whose districts have these kernels."""
-        _require_cells(self.space.sizes, "the table")
+        require_cells(self.space.vertices, math.prod(self.space.sizes))
         table: Any = 1
         for district, kernel in zip(self.districts, kernels, strict=True):
             shape = [k if v in district.scope else 1 for v, k in self.space.states.items()]
             table = table * kernel.reshape(shape)
         return np.array(np.broadcast_to(table, self.space.sizes))
-
-
-def _require_cells(shape: Sequence[int], what: str) -> None:
-    if math.prod(shape) > MAX_CELLS:
-        raise TooLargeError(
-            f"{what}, in {len(shape)} vertices, has more cells than the limit of {MAX_CELLS:,}"
-        )
