@@ -57,17 +57,24 @@ def eliminated(polys: Polys, mask: np.ndarray, weights: np.ndarray | None = None
     return subring.outward(supervise("elimination", *routes, head_start=_HEAD_START))
 
 
-def saturated(polys: Polys, f: Polys) -> Polys:
-    subring = Subring(polys, f)
-    polys, f = subring.inward(polys), subring.inward(f)
+def saturated(polys: Polys, factors: Polys) -> Polys:
+    """The saturation by the product of `factors`, one at a time: their degrees are lower."""
+    subring = Subring(polys, factors)
+    polys, factors = subring.inward(polys), subring.inward(factors)
     ones = grevlex(polys.variables)[0]
-    cone, form = homogenized(polys, ones), homogenized(f, ones)
+    cone, forms = homogenized(polys, ones), homogenized(factors, ones)
 
     def saturation(p: int) -> Polys:
-        quotients = operations.saturation_quotients(cone.modulo(p), form.modulo(p), p)
-        return Polys.join([polys.modulo(p), dehomogenized(quotients)])
+        generators = cone.modulo(p)
+        for k in range(forms.size):
+            new = operations.saturation_quotients(
+                generators, forms.take(np.array([k])).modulo(p), p
+            )
+            if new.size:
+                generators = operations.trimmed(Polys.join([generators, new]), p)
+        return dehomogenized(generators)
 
-    return subring.outward(_lifted(saturation, polys, f))
+    return subring.outward(_lifted(saturation, polys, factors))
 
 
 def intersection(left: Polys, right: Polys) -> Polys:

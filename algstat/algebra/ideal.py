@@ -302,13 +302,20 @@ class Ideal:
         divisors = self._operand(by)._generators
 
         def work() -> "Ideal":
-            parts = [by_one(self, f) for f in divisors] or [Ideal([1], self._ring)]
-            return reduce(operator.and_, parts)
+            result = None
+            for f in divisors:
+                if result is None:
+                    result = None if f in self else by_one(self, f)
+                elif not result * f <= self:
+                    part = by_one(self, f)
+                    result = result if result <= part else result & part
+            return result or Ideal([1], self._ring)
 
         return supervise(label, work, timeout=timeout)
 
     def _saturation(self, f: Polynomial) -> "Ideal":
-        return self._derived("saturation", computations.saturated, pack([f], self._ring))
+        factors = pack([g for g, _ in f.factor().factors], self._ring)
+        return self._derived("saturation", computations.saturated, factors)
 
     def _quotient(self, f: Polynomial) -> "Ideal":
         return Ideal([(g / f).primitive() for g in (self & f)._generators], self._ring)

@@ -1,52 +1,67 @@
 """Deciding whether an ideal is prime: by short arguments first, by a projection if it is small."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
 from algstat.algebra import computations
-from algstat.algebra.bases import Bases, Subring
+from algstat.algebra.bases import Bases, Subring, is_homogeneous
+from algstat.algebra.lattices import markov_basis
 from algstat.algebra.modular import agreed, pack, primes, unpack
 from algstat.algebra.orders import order_matrix
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
-from algstat.errors import AlgstatError
+from algstat.errors import AlgstatError, TooLargeError
 from algstat.groebner import hilbert
 from algstat.groebner.certificate import certify_prime
 from algstat.groebner.operations import divides_zero, homogenized
-from algstat.groebner.polys import Polys, grevlex
-from algstat.jobs import checkpoint
+from algstat.groebner.polys import MAX_DEGREE, Polys, finest_grading, grevlex
+from algstat.jobs import GivingUp, checkpoint, supervise
 
-_SUSPECTS = 200  # polynomials tried as zero-divisors
-_SECTION_DEGREE = 1500  # beyond it, a section of points takes minutes
+_SUSPECTS = 200  # polynomials tried as zero-divisors, or for factors
+_EARLY = 6  # of them are tried beside the Gröbner basis
+MAX_SECTION_DEGREE = 1500  # beyond it, a section of points takes minutes
 MAX_PROJECTED_VARIABLES = 12
 MAX_PROJECTED_DEGREE = 100
 
 
 def decide_prime(generators: Sequence[Polynomial], bases: Bases, ring: Ring) -> bool:
+    """A zero-divisor often shows long before a Gröbner basis is complete, so two searches race."""
+
+    def refute() -> bool:
+        polys = pack(generators, ring)
+        if is_homogeneous(polys) and _has_zero_divisor(
+            polys, _suspects(generators)[:_EARLY], bases
+        ):
+            return False
+        raise GivingUp
+
+    return supervise("primality", lambda: _by_basis(generators, bases, ring), refute)
+
+
+def _by_basis(generators: Sequence[Polynomial], bases: Bases, ring: Ring) -> bool:
     basis = bases.reduced()
-    # A reduced basis holds no factor of an element that has a proper factor.
-    if not all(map(_is_irreducible, unpack(basis, ring))):
-        return False
     # An element that leads with a variable only expresses that variable by the others.
-    if np.count_nonzero(basis.leads.sum(axis=1) > 1) <= 1:
+    others = basis.take(basis.leads.sum(axis=1) != 1)
+    # A reduced basis holds no factor of an element that has a proper factor.
+    shortest = others.take(np.argsort(others.lengths, kind="stable")[:_SUSPECTS])
+    if not all(map(_is_irreducible, unpack(shortest, ring))):
+        return False
+    if others.size <= 1:
         return True
+    if (others.lengths == 2).all() and not others.coefficients.reshape(-1, 2).sum(axis=1).any():
+        return _is_toric(others, bases)
     # An ideal is prime exactly if its projective closure is.
     subring = Subring(basis)
-    closure = _closure(subring.inward(basis))
     codimension, degree = hilbert.codimension_and_degree(bases.hilbert_numerator())
-    p = next(primes(basis))
-    if degree <= _SECTION_DEGREE:
-        proof = certify_prime(closure.modulo(p), codimension, np.random.default_rng(p), p)
-        if proof is not None:
+    if degree <= MAX_SECTION_DEGREE:
+        closure, p = _closure(subring.inward(basis)), next(primes(basis))
+        if certify_prime(closure.modulo(p), codimension, np.random.default_rng(p), p) is not None:
             return True
-    for f in _suspects(generators, ring):
-        form = pack([f], ring)
-        inside = not form.monomials[:, ~subring.used].any()
-        if inside and not bases.contains(form) and _divides_zero(subring.inward(form), closure):
-            return False
+    if _has_zero_divisor(basis, _suspects(generators), bases):
+        return False
     if subring.used.sum() > MAX_PROJECTED_VARIABLES or degree > MAX_PROJECTED_DEGREE:
         raise AlgstatError(
             "cannot decide whether this ideal is prime: no zero-divisor was found, and no proof "
@@ -55,19 +70,50 @@ def decide_prime(generators: Sequence[Polynomial], bases: Bases, ring: Ring) -> 
     return _by_projection(subring.inward(basis), codimension)
 
 
+def _is_toric(differences: Polys, bases: Bases) -> bool:
+    """Differences of monomials generate a prime exactly if they generate their grading's kernel.
+
+    Eisenbud and Sturmfels (1996), Binomial ideals, corollary 2.6.
+    """
+    subring = Subring(differences)
+    closure = _closure(subring.inward(differences))
+    moves = markov_basis(finest_grading(closure))[:, :-1]
+    if abs(moves).max() > MAX_DEGREE:
+        raise TooLargeError(f"a lattice passes the limit of degree {MAX_DEGREE:,}")
+    exponents = np.maximum(np.stack((moves, -moves), axis=1), 0).reshape(2 * len(moves), -1)
+    signs = np.array([1, -1] * len(moves), object)
+    return bases.contains(subring.outward(Polys.of(exponents, np.full(len(moves), 2), signs)))
+
+
+def _has_zero_divisor(polys: Polys, suspects: Sequence[Polynomial], bases: Bases) -> bool:
+    """Whether one is found. The homogenizations of `polys` generate the projective closure."""
+    for f in suspects:
+        form = pack([f], f.ring)
+        subring = Subring(polys, form)
+        closure = _closure(subring.inward(polys))
+        if not bases.contains(form) and _divides_zero(subring.inward(form), closure):
+            return True
+    return False
+
+
 def _is_irreducible(f: Polynomial) -> bool:
     checkpoint()
     return sum(power for _, power in f.flint.factor()[1]) == 1
 
 
-def _suspects(generators: Sequence[Polynomial], ring: Ring) -> Iterator[Polynomial]:
+def _suspects(generators: Sequence[Polynomial]) -> list[Polynomial]:
     """Components meet where the Jacobian drops rank: try variables, then factors of its entries."""
-    derivatives = {f.diff(ring.names[i]): None for f in generators for i in f.support()}
-    used = dict.fromkeys(i for f in generators for i in f.support())
-    suspects = dict.fromkeys(Polynomial(ring, ring.context.gen(i)) for i in used)
+    derivatives: dict[Polynomial, None] = {}
+    suspects: dict[Polynomial, None] = {}
+    for f in generators:
+        checkpoint()
+        for i in f.support():
+            derivatives[Polynomial(f.ring, f.flint.derivative(i))] = None
+            suspects[Polynomial(f.ring, f.ring.context.gen(i))] = None
     for g in sorted(derivatives, key=lambda g: g.degree)[: 10 * _SUSPECTS]:
+        checkpoint()
         suspects.update(dict.fromkeys(factor for factor, _ in g.factor().factors))
-    yield from sorted(suspects, key=lambda g: (g.degree, -len(g)))[:_SUSPECTS]
+    return sorted(suspects, key=lambda g: (g.degree, -len(g)))[:_SUSPECTS]
 
 
 def _closure(polys: Polys) -> Polys:

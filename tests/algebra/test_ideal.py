@@ -187,6 +187,9 @@ def test_operators_concern_the_ideal():
         ("x^3 - y*z, y^2 - x*z, z^2 - x^2*y", True),
         ("x^2 - 2, y^2 - 2*x*y + 2", False),
         ("x*y - 1", True),
+        ("x*y - 1, z^2 - x^3", True),
+        ("x^2 - y, z^2 - y^3", False),
+        ("x^2 - y^3, z^2 - y", False),
         ("x^2", False),
     ],
 )
@@ -195,13 +198,14 @@ def test_primality(text, prime):
 
 
 def test_a_prime_that_is_not_cohen_macaulay():
-    quartic = ideal("b*c - a*d, b^3 - a^2*c, c^3 - b*d^2, a*c^2 - b^2*d", Ring("a b c d"))
+    quartic = ideal("b*c - 2*a*d, b^3 - a^2*c, c^3 - 4*b*d^2, a*c^2 - 2*b^2*d", Ring("a b c d"))
     assert quartic.is_prime() and not Ideal(quartic.generators[:3]).is_prime()
 
 
 def test_primality_of_markov_ideals():
     assert GaussianModel("1 -> 2 -> 3 -> 4 -> 5").ci_ideal("global").is_prime()
     assert not GaussianModel("1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5").ci_ideal().is_prime()
+    assert DiscreteModel("1 -> 2 -> 3 -> 4 -> 5").ci_ideal().is_prime()
     assert not DiscreteModel("1 -- 2 -- 3 -- 4 -- 1").ci_ideal().is_prime()
 
 
