@@ -39,13 +39,13 @@ def verma_chain(n):
 def singular_saturation(model):
     """CPU seconds, codimension and degree from Singular, modulo a prime; None past the cap."""
     names = ",".join(model.ring.names)
-    lines = [peers._start(names)]
+    lines = [peers.singular_ring(names)]
     for stage in model.family.stages():
         lines.append(f"J=J,{','.join(map(str, stage.equations))};")
-        lines += (peers._saturate(names, f) for f in stage.denominators)
-    lines += [peers._END, '"ANSWER",nvars(R)-dim(J),mult(J);']
+        lines += (peers.saturation(names, f) for f in stage.denominators)
+    lines += [peers.FINISH, '"ANSWER",nvars(R)-dim(J),mult(J);']
     out = peers.singular("\n".join(lines))
-    return out and (peers._seconds(out), *map(int, out.split("ANSWER")[1].split()[:2]))
+    return out and (peers.seconds_in(out), *map(int, out.split("ANSWER")[1].split()[:2]))
 
 
 def main():
