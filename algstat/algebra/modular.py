@@ -29,7 +29,8 @@ def pack(polynomials: Sequence[Polynomial], ring: Ring) -> Polys:
         raise TooLargeError(
             f"{terms:,} terms in {len(ring):,} variables pass the limit of {MAX_PACKED:,} exponents"
         )
-    parts, coefficients = [np.empty((0, len(ring)), np.int16)], []
+    parts: list[np.ndarray] = [np.empty((0, len(ring)), np.int16)]
+    coefficients = []
     for f in polynomials:
         checkpoint()
         if f.degree > MAX_DEGREE:

@@ -31,7 +31,7 @@ class Quotient:
         self._position = {monomial.tobytes(): i for i, monomial in enumerate(standard)}
         self._products = np.eye(n, dtype=np.int16)[:, None] + standard
         # A change of order needs few of the products, and nearly always the same for each prime.
-        self._needed = np.ones(self._products.shape[:2], bool)
+        self._needed: np.ndarray = np.ones(self._products.shape[:2], bool)
 
     def converted(self, basis: Polys, order: np.ndarray, p: int) -> Polys:
         """The reduced basis for `order`, by ascending leading monomial."""

@@ -191,3 +191,11 @@ def test_a_broken_pipe_ends_quietly():
 def test_help_lists_every_command():
     out = algstat("--help").stdout
     assert all(f"  {name} " in out for name in COMMANDS)
+
+
+def test_a_warning_is_a_plain_message(tmp_path):
+    path = tmp_path / "model.lav"
+    path.write_text("a ~~ b\nc ~ a\nd ~ b\n")
+    with process("dimension", str(path), "--gaussian") as run:
+        (message,) = run.communicate()[1].splitlines()
+    assert message.startswith("Warning: ") and "residuals of c, d" in message

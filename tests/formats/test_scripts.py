@@ -20,6 +20,7 @@ from algstat import (
     to_singular,
 )
 from algstat.formats import to_json, to_latex
+from algstat.models.constraints import Constraints
 from tests.support import needs
 
 HEADLINE = GaussianModel("1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5")
@@ -155,3 +156,9 @@ def test_a_truncated_ideal_passes_off_no_invariants():
 def test_long_polynomials_are_broken_into_rows():
     latex = to_latex(Ideal([Ring("x y")("(x + y)^11")]))
     assert latex.count("\\\\") == 2 and latex.count("+") == 11
+
+
+def test_an_empty_list_of_constraints_keeps_its_ring():
+    model = GaussianModel("1 -> 2")
+    empty = Constraints([], complete=True, space=model.family.space)
+    assert to_singular(empty) == to_singular(Ideal([], model.ring))
