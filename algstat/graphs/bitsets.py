@@ -1,9 +1,13 @@
 """Sets of vertices as the bits of an integer, for work on all pairs or all subsets."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import TypeVar
 
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
+
+T = TypeVar("T")
 
 
 class Bitsets:
@@ -37,6 +41,11 @@ def bits(mask: int) -> Iterator[int]:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
         mask ^= lowest
+
+
+def subsets(items: Sequence[T]) -> Iterator[tuple[T, ...]]:
+    """All subsets, smallest first."""
+    return (subset for size in range(len(items) + 1) for subset in combinations(items, size))
 
 
 def spread(start: int, steps: Sequence[int], within: int) -> int:

@@ -31,14 +31,13 @@ def essential_graph(g: Graph) -> Graph:
         raise AlgstatError(
             f"essential_graph needs observed vertices, but {listing(hidden)} is latent or selected"
         )
-    rank = {v: i for i, v in enumerate(g.topological_order())}
     compelled: dict[str, set[str]] = {}  # the parents that a vertex has throughout the class
-    for y in rank:
+    for y in g.topological_order():
         parents = set(g.parents_of[y])
         if not parents:
             compelled[y] = parents
             continue
-        x = max(parents, key=rank.__getitem__)
+        x = max(parents, key=g.rank.__getitem__)
         clique = compelled[x] <= parents <= {x, *g.parents_of[x]}
         compelled[y] = compelled[x] if clique else parents
     arrows = {(x, y) for y, parents in compelled.items() for x in parents}

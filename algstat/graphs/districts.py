@@ -11,11 +11,10 @@ Evans and Richardson (2014), Markovian acyclic directed mixed graphs for discret
 Smooth, identifiable supermodels of discrete DAG models with latent variables.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import observed_mdag
 from algstat.graphs.names import listing
@@ -79,6 +78,18 @@ def district_within(g: Graph, vertex: str, vertices: Iterable[str]) -> VertexSet
     return next(district for district in districts_within(g, vertices) if vertex in district)
 
 
+def barren(g: Graph, s: VertexSet, region: Container[str]) -> VertexSet:
+    """The members of `s` from which no directed path within `region` leads to another."""
+    rank, above, stack = g.rank, set(), list(s)
+    first = min(map(rank.__getitem__, s), default=0)  # no such path passes an earlier vertex
+    while stack:
+        for u in g.parents_of[stack.pop()]:
+            if u not in above and rank[u] >= first and u in region:
+                above.add(u)
+                stack.append(u)
+    return s - above
+
+
 class Heads:
     """The sets that carry the parameters of a model, each with its head and its tail.
 
@@ -124,10 +135,9 @@ class Heads:
 
     def head(self, s: VertexSet) -> VertexSet:
         """The vertices of a set that can be summed out of its kernel."""
-        above: Iterable[str] = [u for v in s for u in self.graph.parents_of[v]]
-        if self.markov == "ordinary" and len(s) > 1:
-            above = reachable(above, self.graph.parents_of)
-        return s.difference(above)
+        if self.markov == "ordinary":
+            return barren(self.graph, s, self.graph.position)
+        return s.difference(*map(self.graph.parents_of.__getitem__, s))
 
     def tail(self, s: VertexSet) -> VertexSet:
         return self.family(s) - self.head(s)

@@ -23,7 +23,7 @@ def read_edges(edges: Iterable[Iterable[Vertex]], kind: str) -> list[tuple[str, 
         ends = tuple(vertex_names(edge))
         if len(ends) < 2 or (len(ends) > 2 and kind != "bidirected"):
             raise AlgstatError(f"an edge in `{kind}` is a pair of vertices, got {edge!r}")
-        if kind == "directed" and isinstance(edge, set | frozenset):
+        if kind == "directed" and isinstance(edge, (set, frozenset)):
             raise AlgstatError(f"an arrow is an ordered pair, got the set {{{listing(ends)}}}")
         if len(set(ends)) < len(ends):
             raise AlgstatError(f"an edge cannot join a vertex to itself: {edge!r} in `{kind}`")

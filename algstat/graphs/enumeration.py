@@ -12,10 +12,10 @@ from numbers import Integral
 from typing import TypeVar
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.bitsets import Bitsets
+from algstat.graphs.bitsets import Bitsets, subsets
 from algstat.graphs.classes import is_ancestral, is_maximal
+from algstat.graphs.dependence import dependence_table
 from algstat.graphs.graph import Graph
-from algstat.graphs.markov import dependence_table
 from algstat.graphs.mdag_moves import Shape
 from algstat.graphs.names import Vertices
 
@@ -62,7 +62,7 @@ def all_admgs(
     names = _names(vertices, MAX_MIXED_VERTICES, "ADMGs")
     if up_to_equivalence:
         return _markov_classes(names, labelled)
-    arcs = list(_subsets(tuple(combinations(range(len(names)), 2))))
+    arcs = list(subsets(tuple(combinations(range(len(names)), 2))))
     return _mixed_graphs(names, arcs, labelled)
 
 
@@ -78,7 +78,7 @@ def all_mdags(
         names = _names(vertices, MAX_MDAG_CLASS_VERTICES, "classes of mDAGs")
         return _provable_classes(names, labelled)
     names = _names(vertices, MAX_MIXED_VERTICES, "mDAGs")
-    sets = [s for s in _subsets(tuple(range(len(names)))) if len(s) > 1]
+    sets = [s for s in subsets(range(len(names))) if len(s) > 1]
     return _mixed_graphs(names, list(_antichains(sets)), labelled)
 
 
@@ -127,10 +127,6 @@ def _v_structures(arrows: Edges, to: Relabelling) -> Hashable:
     )
 
 
-def _subsets(items: tuple[T, ...]) -> Iterator[tuple[T, ...]]:
-    return (subset for size in range(len(items) + 1) for subset in combinations(items, size))
-
-
 def _antichains(sets: Sequence[Edge]) -> Iterator[Edges]:
     """The families with no member inside another; `sets` is sorted by size."""
     yield ()
@@ -142,7 +138,7 @@ def _antichains(sets: Sequence[Edge]) -> Iterator[Edges]:
 def _skeletons(n: int, labelled: bool) -> Iterator[tuple[Edges, Group]]:
     """The undirected graphs, each with the relabellings that keep it and are to be ignored."""
     if labelled:
-        yield from ((edges, [range(n)]) for edges in _subsets(tuple(combinations(range(n), 2))))
+        yield from ((edges, [range(n)]) for edges in subsets(tuple(combinations(range(n), 2))))
         return
     import networkx as nx
 
@@ -187,7 +183,7 @@ def _markov_classes(names: Sequence[str], labelled: bool) -> Iterator[Graph]:
     for skeleton, group in _skeletons(len(names), labelled):
         graphs = (
             _graph(names, dag, arcs)
-            for arcs in _subsets(skeleton)
+            for arcs in subsets(skeleton)
             for dag in _orientations(len(names), tuple(e for e in skeleton if e not in arcs))
         )
         maximal = (g for g in graphs if is_ancestral(g) and is_maximal(g))
@@ -199,7 +195,7 @@ def _relabelled(g: Graph, to: Relabelling) -> tuple[str, ...]:
 
 
 def _separations(g: Graph, to: Relabelling) -> Hashable:
-    return tuple(map(tuple, dependence_table(g, _relabelled(g, to))))
+    return tuple(dependence_table(g, _relabelled(g, to)))
 
 
 def _provable_classes(names: Sequence[str], labelled: bool) -> Iterator[Graph]:

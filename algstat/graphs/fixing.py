@@ -8,7 +8,7 @@ graphs.
 """
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.districts import VertexSet, districts_within
+from algstat.graphs.districts import VertexSet, barren, districts_within
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import intervene, observed_mdag
@@ -107,17 +107,17 @@ def _random_subset(g: Graph, vertices: Vertices) -> VertexSet:
 
 
 def _fixable(g: Graph, random: VertexSet) -> list[str]:
-    fixable: list[str] = []
-    for district in districts_within(g, random):
-        if len(district) > 1:
-            district -= ancestors_within(g, g.parents(district) & random, random)
-        fixable += district
-    return fixable
+    return [v for district in districts_within(g, random) for v in barren(g, district, random)]
 
 
 def _closure(g: Graph, kept: VertexSet) -> VertexSet:
     """Fix all that can be fixed outside `kept`; fixing one vertex never stops another."""
     random = _random(g)
-    while fixable := set(_fixable(g, random)) - kept:
-        random -= fixable
-    return random
+    while True:
+        # What is above no kept vertex, or in a district with none, can be fixed from last to first.
+        districts = districts_within(g, ancestors_within(g, kept, random))
+        left = frozenset().union(*(d for d in districts if not d.isdisjoint(kept)))
+        left -= set(_fixable(g, left)) - kept
+        if left == random:
+            return random
+        random = left

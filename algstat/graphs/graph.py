@@ -149,7 +149,7 @@ class Graph:
         if kind not in EDGE_KINDS:
             raise AlgstatError(f"the kinds of edges are {', '.join(EDGE_KINDS)}; got {kind!r}")
         edges = self.directed if kind == "directed" else map(self.ordered, getattr(self, kind))
-        return sorted(edges, key=lambda edge: [self.position[v] for v in edge])
+        return sorted(edges, key=lambda edge: tuple(map(self.position.__getitem__, edge)))
 
     def parents(self, vertices: Vertices) -> frozenset[str]:
         """The parents of a vertex, or of any member of a set."""
@@ -218,6 +218,11 @@ class Graph:
             raise AlgstatError(f"the graph must be acyclic, but has the directed cycle {shown}")
         return self._sorted_prefix
 
+    @cached_property
+    def rank(self) -> Mapping[str, int]:
+        """The index of each vertex in `topological_order()`."""
+        return MappingProxyType({v: i for i, v in enumerate(self.topological_order())})
+
     def replace(self, **fields: Any) -> "Graph":
         """A copy with other values for some of the keywords of `Graph`."""
         return Graph(**(self._fields() | fields))
@@ -275,6 +280,9 @@ class Graph:
         return hash(self._identity)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Graph is immutable; use replace()")
+
+    def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError("a Graph is immutable; use replace()")
 
     def __getstate__(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ Sadeghi (2013), Stable mixed graphs; Studený (2005), Probabilistic Conditional 
 Structures.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -13,8 +13,9 @@ from algstat.errors import AlgstatError
 from algstat.graphs.bitsets import Bitsets
 from algstat.graphs.classes import is_ribbonless, is_summary
 from algstat.graphs.colliders import dag_with_colliders, disputed_pairs
+from algstat.graphs.dependence import dependence_table
 from algstat.graphs.graph import Graph, refuse_fixed
-from algstat.graphs.markov import dependence_table, markov_statements
+from algstat.graphs.markov import markov_statements
 from algstat.graphs.names import Vertices, listing
 from algstat.graphs.separation import (
     connected,
@@ -115,7 +116,12 @@ class IndependenceModel:
         return dag and maximal_ancestral_graph(dag)
 
     def _separators(self) -> dict[tuple[str, str], frozenset[str] | None]:
-        return {pair: separator(self.graph, *pair) for pair in combinations(self.vertices, 2)}
+        """Of all pairs that may be adjacent or the ends of an unshielded collider."""
+        groups: Iterable[Sequence[str]] = [self.vertices]
+        if g := self._maximal_ancestral:
+            groups = (g.ordered(g.adjacent(v) | {v}) for v in g.vertices)
+        pairs = dict.fromkeys(pair for group in groups for pair in combinations(group, 2))
+        return {pair: separator(self.graph, *pair) for pair in pairs}
 
     def _differences(self, other: "IndependenceModel") -> Iterator[Statement]:
         g, h = self._maximal_ancestral, other._maximal_ancestral

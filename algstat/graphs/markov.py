@@ -10,17 +10,18 @@ from itertools import combinations
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, bits
 from algstat.graphs.classes import is_maximal, is_summary
+from algstat.graphs.dependence import MAX_TABULATED, dependence_table
 from algstat.graphs.districts import Heads
 from algstat.graphs.graph import Graph, refuse_fixed
 from algstat.graphs.names import chain
-from algstat.graphs.separation import anterior, connected, require_separation_defined
+from algstat.graphs.separation import anterior, require_separation_defined
 from algstat.graphs.stable import summary_graph
 from algstat.graphs.statements import Statement
 from algstat.jobs import checkpoint
 
 __all__ = ["markov_statements"]
 
-MAX_OBSERVED = {"pairwise": 250, "local": 3000, "ordered": 3000, "global": 14}
+MAX_OBSERVED = {"pairwise": 250, "local": 3000, "ordered": 3000, "global": MAX_TABULATED}
 
 
 def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
@@ -48,19 +49,6 @@ def markov_statements(g: Graph, property: str = "global") -> list[Statement]:
         is_summary(g).require(f"the {property} Markov property needs a summary graph")
         g = summary_graph(g) if g.latent or g.selected else g
     return list(dict.fromkeys(_PROPERTIES[property](g)))
-
-
-def dependence_table(g: Graph, vertices: tuple[str, ...]) -> list[list[int]]:
-    """`table[c][v]`: the vertices that v is connected to given c. Sets are masks of `vertices`."""
-    _require_size(g, "global")
-    sets, table = Bitsets(vertices), []
-    for c in range(1 << len(vertices)):
-        checkpoint()
-        given = g.selected.union(sets.names(c))
-        table.append(
-            [0 if v in given else sets.mask(connected(g, [v], given)) & ~c for v in vertices]
-        )
-    return table
 
 
 def _require_size(g: Graph, property: str) -> None:
@@ -110,8 +98,7 @@ def _ordered(g: Graph) -> Iterator[Statement]:
             "the ordered Markov property is defined for DAGs and ADMGs, and the graph of the "
             f"observed vertices has the line {line}"
         )
-    order = g.topological_order()
-    rank = {v: i for i, v in enumerate(order)}.__getitem__
+    order, rank = g.topological_order(), g.rank.__getitem__
     # The districts that a vertex has in the ancestral sets of which it is the last member.
     for district in sorted(Heads(g, "ordinary").sets, key=lambda s: max(map(rank, s))):
         v = max(district, key=rank)
@@ -128,17 +115,18 @@ def _global(g: Graph) -> Iterator[Statement]:
         checkpoint()
         free = (len(table) - 1) & ~c
         # Each given vertex must be needed: dependent on both sides when only the others are given.
-        needed = [table[c & ~(1 << v)][v] for v in bits(c)]
-        if not all(reach & free for reach in needed):
+        needed = [table[c & ~(1 << v)][v] & free for v in bits(c)]
+        if not all(reach & reach - 1 for reach in needed):
             continue
         # The sides of maximal separated pairs are the intersections of these sets.
         sides = {free}
-        for v in bits(free):
-            sides |= {side & ~dependent[v] for side in sides}
+        for reach in set(dependent):
+            sides |= {side & ~reach for side in sides}
         for b in sides - {0}:
-            a = sum(1 << v for v in bits(free) if not dependent[v] & b)
-            if 0 < a & -a < b & -b and all(reach & a and reach & b for reach in needed):
-                found.append(Statement(sets.names(a), sets.names(b), sets.names(c)))
+            if all(reach & b and reach & ~b for reach in needed):
+                a = sum(1 << v for v in bits(free) if not dependent[v] & b)
+                if 0 < a & -a < b & -b and all(reach & a for reach in needed):
+                    found.append(Statement(sets.names(a), sets.names(b), sets.names(c)))
     return iter(sorted(found))
 
 

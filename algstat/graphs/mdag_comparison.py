@@ -7,17 +7,15 @@ Evans (2016), Graphs for margins of Bayesian networks.
 """
 
 import heapq
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.bitsets import Bitsets
+from algstat.graphs.bitsets import Bitsets, subsets
 from algstat.graphs.graph import Graph, refuse_fixed
-from algstat.graphs.independence_models import IndependenceModel
+from algstat.graphs.mdag_invariants import difference
 from algstat.graphs.mdag_moves import Shape, Step
 from algstat.graphs.mdags import intervene, observed_mdag
-from algstat.graphs.names import Vertices, listing, quote, require_disjoint
+from algstat.graphs.names import Vertices, listing, require_disjoint
 from algstat.jobs import checkpoint
 
 __all__ = [
@@ -142,10 +140,10 @@ def mdag_equivalence(g: Graph, h: Graph) -> Equivalent | Different | Unknown:
     Different: 1, 2, 3 have a common ancestor, and so can all be equal, only in the first graph
     """
     g, h = _comparable(g, h)
-    if g != h and (reason := next(_differences(g, h), None)):
+    if reason := difference(g, h):
         return Different(reason)
-    there = _descent(g, h)
-    back = None if there is None else _descent(h, g)
+    there = _moves_between(g, h)
+    back = None if there is None else _moves_between(h, g)
     if there is None or back is None:
         start, end = ("first", "second") if there is None else ("second", "first")
         return Unknown(
@@ -169,12 +167,11 @@ def interventional_equivalence(g: Graph, h: Graph) -> Equivalent | Different | U
             f"got {len(g.vertices)}"
         )
     regimes: dict[tuple[Graph, Graph], str] = {}
-    for size in range(len(g.vertices) + 1):
-        for cut in combinations(g.vertices, size):
-            label = f"after intervening on {listing(cut)}, " if cut else ""
-            regimes.setdefault((intervene(g, cut), intervene(h, cut)), label)
+    for cut in subsets(g.vertices):
+        label = f"after intervening on {listing(cut)}, " if cut else ""
+        regimes.setdefault((intervene(g, cut), intervene(h, cut)), label)
     for pair, label in regimes.items():  # a disproof is cheap, so look for one before any search
-        if reason := next(_differences(*pair), None):
+        if reason := difference(*pair):
             return Different(label + reason)
     moves: list[Move] = []
     for pair, label in regimes.items():
@@ -194,42 +191,7 @@ def _comparable(g: Graph, h: Graph) -> tuple[Graph, Graph]:
     return g, h
 
 
-def _differences(g: Graph, h: Graph) -> Iterator[str]:
-    """Reasons why the models differ."""
-    for v in g.vertices:
-        for u in g.ordered(g.adjacent(v) ^ h.adjacent(v)):
-            which = "first" if u in g.adjacent(v) else "second"
-            yield f"{quote(v)} and {quote(u)} are adjacent only in the {which} graph"
-    yield from _constraints(g, h)
-    # Holding the other vertices constant leaves the model of the induced subgraph.
-    for v in g.vertices:
-        for ends in combinations(g.ordered(g.adjacent(v)), 2):
-            checkpoint()
-            triple = (v, *ends)
-            for reason in _constraints(g.subgraph(triple), h.subgraph(triple)):
-                yield f"with all but {listing(triple)} held constant, {reason}"
-
-
-def _constraints(g: Graph, h: Graph) -> Iterator[str]:
-    if g == h:
-        return
-    model = IndependenceModel(g)
-    if statement := model.difference(IndependenceModel(h)):
-        yield f"{statement} holds only in the {'first' if statement in model else 'second'} graph"
-    # Steudel and Ay (2015), Information-theoretic inference of common ancestors.
-    mine, theirs = (
-        [x.descendants(source) for source in (*x.edges("bidirected"), *x.vertices)] for x in (g, h)
-    )
-    for which, one, two in ("first", mine, theirs), ("second", theirs, mine):
-        for below in one:
-            if not any(below <= other for other in two):
-                yield (
-                    f"{listing(below)} have a common ancestor, and so can all be equal, "
-                    f"only in the {which} graph"
-                )
-
-
-def _descent(g: Graph, h: Graph) -> list[Move] | None:
+def _moves_between(g: Graph, h: Graph) -> list[Move] | None:
     """Moves from `g` to `h`, by a search that tries first what lacks least of `h`."""
     sets = Bitsets(g.vertices)
     start, goal = Shape.of(g, sets), Shape.of(h, sets)

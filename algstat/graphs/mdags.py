@@ -5,11 +5,10 @@ An mDAG is a DAG with hyper-edges, each of which stands for one hidden parent of
 Evans (2016), Graphs for margins of Bayesian networks.
 """
 
-from itertools import combinations
-
 from algstat.errors import AlgstatError
+from algstat.graphs.edges import all_pairs
 from algstat.graphs.graph import Graph
-from algstat.graphs.names import Vertices, fresh_names, listing, quote
+from algstat.graphs.names import Vertices, chain, fresh_names, listing
 from algstat.graphs.separation import require_separation_defined
 
 __all__ = ["canonical_dag", "intervene", "latent_projection", "to_admg"]
@@ -57,7 +56,7 @@ def to_admg(g: Graph) -> Graph:
     Graph('1 <-> 2, 1 <-> 3, 2 <-> 3')
     """
     require_mdag(g)
-    return g.replace(bidirected={pair for edge in g.bidirected for pair in combinations(edge, 2)})
+    return g.replace(bidirected=all_pairs(g.bidirected))
 
 
 def canonical_dag(g: Graph) -> Graph:
@@ -95,7 +94,7 @@ def intervene(g: Graph, vertices: Vertices) -> Graph:
 def require_mdag(g: Graph) -> None:
     """Refuse a line, a directed cycle, or an edge into a fixed vertex, and show it."""
     if isinstance(g, Graph) and g.undirected:
-        line = " -- ".join(map(quote, g.edges("undirected")[0]))
+        line = chain(g.edges("undirected")[0], "--")
         raise AlgstatError(f"an mDAG has no undirected edge, but the graph has {line}")
     require_separation_defined(g)
     g.topological_order()

@@ -28,9 +28,9 @@ def vertex_name(vertex: object) -> str:
 
 def vertex_names(vertices: Vertices) -> list[str]:
     """The names in an iterable; a lone name counts as one vertex."""
-    if isinstance(vertices, str | bytes) or not isinstance(vertices, Iterable):
+    if isinstance(vertices, (str, bytes)) or not isinstance(vertices, Iterable):
         return [vertex_name(vertices)]
-    return [vertex_name(v) for v in vertices]
+    return [v if type(v) is str and v else vertex_name(v) for v in vertices]
 
 
 @lru_cache(maxsize=4096)

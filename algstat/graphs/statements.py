@@ -1,6 +1,7 @@
 """Conditional independence statements."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from algstat.errors import AlgstatError
 from algstat.graphs.names import Vertices, listing, natural_key, require_disjoint, vertex_names
@@ -50,8 +51,9 @@ class Statement:
         return hash((frozenset((self.a, self.b)), self.given))
 
     def __lt__(self, other: "Statement") -> bool:
-        return self._sort_key() < other._sort_key()
+        return self._sort_key < other._sort_key
 
+    @cached_property
     def _sort_key(self) -> tuple:
         a, b, given = (sorted(map(natural_key, side)) for side in (self.a, self.b, self.given))
         return len(given), sorted((a, b)), given

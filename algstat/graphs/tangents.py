@@ -10,9 +10,9 @@ Evans (2018), Margins of discrete Bayesian networks.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.bitsets import subsets
 from algstat.graphs.districts import Heads, VertexSet, district_within
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import observed_mdag
@@ -38,7 +38,7 @@ class TangentSpace:
         members = g.vertex_set(vertices)
         if not (random := members - g.fixed):
             raise AlgstatError("an interaction needs a vertex that is not fixed")
-        last = max(random, key=g.topological_order().index)
+        last = max(random, key=g.rank.__getitem__)
         s = district_within(g, last, g.ancestors(random) - g.fixed)
         while extra := self.heads.head(s) - members:
             s = district_within(g, last, s - extra)
@@ -60,8 +60,7 @@ class TangentSpace:
         return tuple(a for a in every if a not in free and not a <= g.fixed)
 
     def _subsets(self, vertices: VertexSet) -> Iterator[VertexSet]:
-        order = self.heads.graph.ordered(vertices)
-        return (frozenset(c) for k in range(len(order) + 1) for c in combinations(order, k))
+        return map(frozenset, subsets(self.heads.graph.ordered(vertices)))
 
     def __repr__(self) -> str:
         try:

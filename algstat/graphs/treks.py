@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.bitsets import bits
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.names import Vertices, listing
 from algstat.jobs import checkpoint
@@ -81,7 +82,7 @@ def vanishing_minors(g: Graph, max_size: int | None = None) -> list[Minor]:
     [(('1', '2'), ('2', '3'))]
     """
     minors = _Minors(g, len(g.observed) if max_size is None else max_size)
-    found = [sorted(map(_members, pair)) for pair in minors.vanishing(0, {0: {}})]
+    found = [sorted(list(bits(side)) for side in pair) for pair in minors.vanishing(0, {0: {}})]
     found.sort(key=lambda pair: (len(pair[0]), pair))
     name = g.observed.__getitem__
     return [(tuple(map(name, rows)), tuple(map(name, columns))) for rows, columns in found]
@@ -162,7 +163,7 @@ class _Minors:
         """
         if rows.bit_count() >= self.max_size:
             return
-        for i in range(_members(rows)[0] if rows else len(self.sources)):
+        for i in range(next(bits(rows)) if rows else len(self.sources)):
             longer = rows | 1 << i
             grown, zero = self._extend(longer, self.sources[i], flows)
             self.nonzero[longer] = set(grown)
@@ -199,10 +200,6 @@ class _Minors:
     def _is_least(self, rows: int, columns: int) -> bool:
         return all(
             columns ^ 1 << j in self.nonzero.get(rows ^ 1 << i, ())
-            for i in _members(rows)
-            for j in _members(columns)
+            for i in bits(rows)
+            for j in bits(columns)
         )
-
-
-def _members(mask: int) -> list[int]:
-    return [i for i in range(mask.bit_length()) if mask >> i & 1]

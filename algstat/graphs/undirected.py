@@ -20,7 +20,7 @@ def skeleton(g: Graph) -> Graph:
     Graph('1 -- 2, 2 -- 3')
     """
     require_graph(g)
-    return _joined(g, g.bidirected)
+    return g.replace(directed=(), bidirected=(), undirected=_lines(g, g.bidirected))
 
 
 def moralize(g: Graph) -> Graph:
@@ -34,7 +34,8 @@ def moralize(g: Graph) -> Graph:
     Lauritzen (1996), Graphical Models; the augmented graph of Richardson and Spirtes (2002).
     """
     require_graph(g)
-    return _joined(g, [part | g.parents(part) for part in districts_within(g, g.vertices)])
+    families = [district | g.parents(district) for district in districts_within(g, g.vertices)]
+    return g.replace(directed=(), bidirected=(), undirected=_lines(g, families))
 
 
 def cliques(g: Graph) -> list[frozenset[str]]:
@@ -45,12 +46,15 @@ def cliques(g: Graph) -> list[frozenset[str]]:
     """
     import networkx as nx
 
-    found = list(islice(nx.find_cliques(nx.Graph(skeleton(g).to_networkx())), MAX_CLIQUES + 1))
+    require_graph(g)
+    joined = nx.empty_graph(g.vertices)
+    joined.add_edges_from(map(tuple, _lines(g, g.bidirected)))
+    found = list(islice(nx.find_cliques(joined), MAX_CLIQUES + 1))
     if len(found) > MAX_CLIQUES:
         raise TooLargeError(f"the graph has more than the limit of {MAX_CLIQUES:,} cliques")
     return sorted(map(frozenset, found), key=lambda clique: sorted(g.position[v] for v in clique))
 
 
-def _joined(g: Graph, complete: Iterable[frozenset[str]]) -> Graph:
-    lines = [*g.undirected, *g.directed, *all_pairs(complete)]
-    return g.replace(directed=(), bidirected=(), undirected=lines)
+def _lines(g: Graph, complete: Iterable[frozenset[str]]) -> list[Iterable[str]]:
+    """The lines and arrows of `g`, and the pairs inside some sets."""
+    return [*g.undirected, *g.directed, *all_pairs(complete)]
