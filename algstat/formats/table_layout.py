@@ -40,6 +40,12 @@ def find_layout(lines: list[str]) -> Layout:
     names, body = rows[header], [rows[i] for i in filled if i > header]
     if not body:
         raise ParseError("the table has a header but no rows", header + 1)
+    if _gives_units(body[0], body[1:]):
+        units = separator.join(body[0])[:60]
+        raise ParseError(
+            f"the row {units} under the header looks like units or labels, not data; delete it",
+            rows.index(body[0], header + 1) + 1,
+        )
     # R writes no name over its row labels.
     if any(any(row[len(names) :]) for row in body) and _labelled(body, names):
         names = ["", *names]
@@ -120,6 +126,16 @@ def _holds_values(row: list[str], below: list[list[str]]) -> bool:
     """Whether a row has a number, or a level that comes again in its column."""
     again = any(a and a == b for other in below for a, b in zip(row, other, strict=False))
     return again or any(map(NUMBER.fullmatch, row))
+
+
+def _gives_units(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has no value of its columns, but words over numbers or only brackets."""
+    words = {j: cell for j, cell in enumerate(row) if cell and cell not in MISSING}
+    if len(below) < 2 or not words or _holds_values(row, below):
+        return False
+    columns = ([r[j] for r in below if j < len(r) and r[j] not in ("", *MISSING)] for j in words)
+    over_numbers = any(cells and all(map(NUMBER.fullmatch, cells)) for cells in columns)
+    return over_numbers or all(cell[0] + cell[-1] in ("()", "[]") for cell in words.values())
 
 
 def _labelled(body: list[list[str]], names: list[str]) -> bool:

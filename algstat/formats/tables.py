@@ -29,6 +29,7 @@ MAX_LINE_LENGTH = 5_000_000
 _SAMPLED_LINES = 500
 _CELLS_AT_ONCE = 2_000_000
 _TOTALS = ("total", "totals", "grand total", "sum")
+_FENCE = "```"  # it closes a table copied from Markdown; the opening one passes as a title
 
 
 def read_table(path: PathLike, decimal: str | None = None) -> pd.DataFrame:
@@ -64,6 +65,8 @@ def _read(path: PathLike, decimal: str | None) -> pd.DataFrame:
         frame = _parse(path, layout, decimal, coded=[])
         frame = frame[~_blank_rows(frame)].reset_index(drop=True)
     last = frame.iloc[-1, 0]
+    if str(last).strip() == _FENCE and len(frame) > 1:
+        frame, last = frame.iloc[:-1], frame.iloc[-2, 0]
     if str(last).strip().casefold() in _TOTALS and (frame[0] == last).sum() == 1:
         raise ParseError(f"the last row, {last}, looks like a sum of the others; delete it")
     names = [_tidy(name) for name in layout.names]

@@ -36,6 +36,7 @@ SAVED = {
     "title": "A trial, second site\n\n" + CLEAN,
     "title in a sheet": "A trial,,\nDate:,2020,\n,,\n" + CLEAN,
     "comment": "# by site, arm, dose\n" + CLEAN,
+    "Markdown fence": f"```csv\n{CLEAN}```\n",
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "quoted": "\n".join('"' + row.replace(",", '","') + '"' for row in CLEAN.split()),
@@ -112,6 +113,8 @@ def test_surprises_far_down_the_file(read, monkeypatch):
     [
         ("", "no header"),
         ("x,y\n", "no rows"),
+        ("x,y\n\n,kg\na,1\nb,2\n", "line 3: the row ,kg .* units"),
+        ("x,y\n(y/n),[code]\ny,a\nn,b\n", "line 2: .* units"),
         ("x,x\n1,2\n", "column x twice"),
         ("x,y\n1,2\n3,4,5\n6,7\n8,9\n1,1\n", "line 3: 3 fields"),
         ("x,count\n0,5\n1,6\nTotal,11\n", "sum of the others"),

@@ -103,6 +103,14 @@ def changed(frame, column, row, value):
         (changed(CASES, "level", 4, "NA"), "'NA' among numbers"),
         (changed(CASES.replace({0: "no", 1: "yes"}), "level", 4, "Yes"), "letter case"),
         (changed(CASES.replace({0: "no", 1: "yes"}), "level", 4, "yes."), "differ only in"),
+        (changed(CASES, "level", 4, "#DIV/0!"), "'#DIV/0!' among numbers, only in row 5"),
+        (changed(CASES, "level", 4, np.inf), "inf among numbers"),
+        (SIGMA, "a covariance matrix needs a Gaussian model"),
+        (COUNTS.rename(columns={"count": "people"})[2:], "people may hold counts"),
+        (
+            pd.concat([COUNTS.assign(sex=sex) for sex in "fm"]).rename(columns={"count": "w"}),
+            "w may hold counts",
+        ),
         (CASES.assign(level=1), "level is constant"),
         (CASES.assign(level=np.linspace(0, 1, len(CASES))), "looks continuous"),
         (CASES[:1], "too few rows"),
@@ -126,6 +134,29 @@ def test_bad_tables(function, data, message):
         function(DiscreteModel(CHAIN), data)
 
 
+WORDS = CASES.replace({0: "no", 1: "yes", 2: "maybe"})
+
+
+@pytest.mark.parametrize("function", [fit, check])
+@pytest.mark.parametrize(
+    "data, states, note",
+    [
+        (changed(WORDS, "level", 4, "yse"), None, "level has 'yse' only in row 5"),
+        (changed(CASES, "level", 4, 99), None, "level has 99 only in row 5"),
+        (changed(WORDS, "level", 4, "YES"), {"level": 3}, "differ only in letter case"),
+        (CASES.replace({2: "2+"}), None, "'2+' is read as a level of column dose"),
+        (CASES.assign(level=CASES.index % 30), None, "use a Gaussian model"),
+        (COUNTS.drop(columns="count"), None, "column of counts missing"),
+    ],
+)
+def test_no_doubtful_level_passes_in_silence(function, data, states, note):
+    assert note in " ".join(function(DiscreteModel(CHAIN, states), data).notes)
+
+
+def test_clean_data_draw_no_remark():
+    assert check(DiscreteModel(CHAIN, {"dose": 3}), WORDS.assign(id=WORDS.index)).notes == ()
+
+
 def test_more_levels_than_states():
     with pytest.raises(AlgstatError, match=r"dose has 3 levels \(0, 1, 2\), but .* 2 states"):
         fit(DiscreteModel(CHAIN, 2), CASES)
@@ -146,6 +177,7 @@ def test_more_levels_than_states():
         (SCORES[:3].abs(), None, "too few rows"),
         (SCORES, 40, "n is 40, but the data hold 30"),
         (SIGMA, None, "needs n"),
+        (SIGMA.set_axis([*"abc"]).reset_index(), 30, "each row must bear the name of a column"),
         (SIGMA, 3, "too few rows"),
         (SIGMA, -5, "positive number"),
         (SIGMA + np.tri(3), 30, "not symmetric"),

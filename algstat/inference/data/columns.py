@@ -1,18 +1,17 @@
-"""The columns of a data frame: which belongs to a vertex, and what its values mean."""
+"""The columns of a data frame: which belongs to a vertex, and which holds counts."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.names import listing, natural_key, quote
+from algstat.errors import AlgstatError
+from algstat.graphs.names import listing, quote
 
-MAX_LEVELS = 1000  # of a vertex whose states come from the data
-MAX_FRACTIONAL_LEVELS = 20  # past this, a column of fractions is a measurement
 MISSING_MARKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", ".", "?", "-"})
+COUNT_NAMES = frozenset({"count", "counts", "freq", "frequency"})
 
 
 def folded(label: Any) -> str:
@@ -59,93 +58,37 @@ def numbers(column: pd.Series) -> np.ndarray:
         row = int(bad.argmax())
         value = column.iloc[row]
         if pd.isna(value) or folded(value) in MISSING_MARKS | {""}:
-            raise _missing(column, bad)
+            raise missing_values(column, bad)
         what = f"the text {value!r}" if isinstance(value, str) else f"{value}, which is not finite,"
         raise AlgstatError(f"{name_of(column)} must hold numbers, but has {what} in row {row + 1}")
     return values
 
 
-def states(column: pd.Series, declared: int | None) -> tuple[np.ndarray, tuple[Any, ...]]:
-    """The state of each row, and the levels that the states stand for.
-
-    Levels are in the order of the categories if the column has them, and otherwise sorted.
-    """
-    try:
-        codes, values = pd.factorize(column)
-    except TypeError:
-        raise AlgstatError(f"{name_of(column)} must hold numbers or text") from None
-    if codes.min() < 0:
-        raise _missing(column, codes < 0)
-    _require_few(column, values, declared)
-    seen = values.tolist()
-    if blank := [i for i, x in enumerate(seen) if not str(x).strip()]:
-        raise _missing(column, np.isin(codes, blank))
-    if len(seen) == 1:
-        raise AlgstatError(f"{name_of(column)} is constant: every row has {seen[0]!r}")
-    if len(seen) != declared:
-        _require_unambiguous(column, seen)
-    levels = _levels(column, seen, declared)
-    position = {level: i for i, level in enumerate(levels)}
-    recode = np.array([position[x] for x in seen], np.min_scalar_type(len(levels)))
-    return recode.take(codes), levels
+def count_column(frame: pd.DataFrame, taken: Collection[int]) -> pd.Series | None:
+    """The column that is named as counts are, unless it belongs to a vertex."""
+    names = {i: str(name) for i, name in enumerate(frame.columns) if i not in taken}
+    found = [i for i, name in names.items() if folded(name) in COUNT_NAMES]
+    if len(found) > 1:
+        rivals = listing(names[i] for i in found)
+        raise AlgstatError(f"more than one column could hold the counts: {rivals}")
+    return frame.iloc[:, found[0]] if found else None
 
 
-def _levels(column: pd.Series, seen: list[Any], declared: int | None) -> tuple[Any, ...]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        categories = column.cat.categories.tolist()
-        levels = [x for x in categories if len(categories) == declared or x in seen]
-    elif any(isinstance(x, str) for x in seen):
-        numeric = all(map(_is_number, seen))
-        levels = sorted(seen, key=lambda x: float(x) if numeric else natural_key(str(x)))
-    else:
-        levels = sorted(seen)
-    if declared is None or declared == len(levels):
-        return tuple(levels)
-    for numbered in range(declared), range(1, declared + 1):
-        if all(x in numbered for x in levels):
-            return tuple(numbered)
-    return (*levels, *(f"(unseen {i + 1})" for i in range(declared - len(levels))))
-
-
-def _is_number(value: Any) -> bool:
-    try:
-        return bool(np.isfinite(float(value)))
-    except (TypeError, ValueError):
-        return False
-
-
-def _require_few(column: pd.Series, values: pd.Index, declared: int | None) -> None:
-    found = f"{name_of(column)} has {len(values):,} levels"
-    if declared is not None:
-        if len(values) > declared:
-            shown = listing(map(str, values[:100]), 8)
-            raise AlgstatError(f"{found} ({shown}), but the model gives it {declared} states")
-        return
-    advice = "group its values, or use a Gaussian model"
-    if values.dtype.kind == "f" and len(values) > MAX_FRACTIONAL_LEVELS and any(values % 1):
-        raise AlgstatError(f"{found} and looks continuous: {advice}")
-    if len(values) > MAX_LEVELS:
-        raise TooLargeError(f"{found}, past the limit of {MAX_LEVELS:,}: {advice}")
-
-
-def _require_unambiguous(column: pd.Series, seen: list[Any]) -> None:
-    remedy = f"or give the vertex {len(seen)} states if these are its levels"
-    spelling: dict[str, Any] = {}
-    for level in seen:
-        if (other := spelling.setdefault(folded(level).rstrip("."), level)) is not level:
-            raise AlgstatError(
-                f"{name_of(column)} has the levels {other!r} and {level!r}, which differ only in "
-                f"letter case, spaces, a stop or type: spell them alike, {remedy}"
-            )
-    text = [x for x in seen if not _is_number(x)]
-    if text and len(text) < len(seen) and all(folded(x) in MISSING_MARKS for x in text):
+def counts_in(column: pd.Series) -> np.ndarray:
+    counts = numbers(column)
+    if counts.min() < 0:
         raise AlgstatError(
-            f"{name_of(column)} has {text[0]!r} among numbers, which may be a missing value or a "
-            f"level: remove those rows, {remedy}"
+            f"{name_of(column)} has a negative count, {counts.min():g}, "
+            f"in row {counts.argmin() + 1}"
         )
+    return counts
 
 
-def _missing(column: pd.Series, where: np.ndarray) -> AlgstatError:
+def same_labels(rows: Sequence, names: Sequence) -> bool:
+    return len(rows) == len(names) and sorted(map(folded, rows)) == sorted(map(folded, names))
+
+
+def missing_values(column: pd.Series, where: np.ndarray) -> AlgstatError:
     return AlgstatError(
         f"{name_of(column)} has a missing value in {where.sum():,} of {len(where):,} rows, first "
         f"in row {where.argmax() + 1}; no row is dropped unasked: remove or fill them"

@@ -8,8 +8,7 @@ import pandas as pd
 from algstat.errors import AlgstatError
 from algstat.graphs.names import listing, quote
 from algstat.inference.data import columns
-from algstat.inference.data.frequencies import count_column, counts_in, require_total
-from algstat.inference.data.samples import Covariance
+from algstat.inference.data.samples import Covariance, require_total
 
 LEAST_EIGENVALUE = 1e-10  # of the correlations; below it, a statistic is rounding noise
 LEAST_SPREAD = 1e-13  # of a column, relative to its size
@@ -30,11 +29,16 @@ def read_covariance(
         _require_enough(n, vertices)
     else:
         position = columns.match_columns(frame.columns, vertices)
-        column = count_column(frame, position.values()) if len(frame) else None
-        counts = None if column is None else counts_in(column)
+        column = columns.count_column(frame, position.values()) if len(frame) else None
+        counts = None if column is None else columns.counts_in(column)
         if column is not None:
             notes.append(f"Each row is counted as often as {columns.name_of(column)} says.")
         total = len(frame) if counts is None else counts.sum()
+        if n is not None and n != total and len(frame) < frame.shape[1]:
+            raise AlgstatError(
+                "n is given, but this is no covariance matrix: each row must bear the name of a "
+                f"column, and they begin with {listing(map(str, frame.iloc[:, 0]), 12)}"
+            )
         _require_enough(total, vertices)
         require_total(total, n)
         n, matrix = total, _from_cases([frame.iloc[:, position[v]] for v in vertices], counts)
@@ -54,11 +58,13 @@ def _labelled(array: np.ndarray, vertices: Sequence[str]) -> pd.DataFrame:
 
 def _square(frame: pd.DataFrame, n: float | None) -> pd.DataFrame | None:
     """The frame as a matrix whose rows are in the order of its columns, if it is one."""
-    if frame.shape[1] == len(frame) + 1 and _same_labels(frame.iloc[:, 0], frame.columns[1:]):
+    if frame.shape[1] == len(frame) + 1 and columns.same_labels(
+        frame.iloc[:, 0], frame.columns[1:]
+    ):
         frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
     if frame.shape[1] != len(frame):
         return None
-    if _same_labels(frame.index, frame.columns):
+    if columns.same_labels(frame.index, frame.columns):
         return frame.iloc[list(columns.match_columns(frame.index, _names(frame)).values())]
     if not pd.api.types.is_integer_dtype(frame.index):
         raise AlgstatError(
@@ -73,10 +79,6 @@ def _square(frame: pd.DataFrame, n: float | None) -> pd.DataFrame | None:
 
 def _names(frame: pd.DataFrame) -> list[str]:
     return [str(name) for name in frame.columns]
-
-
-def _same_labels(rows: Sequence, names: Sequence) -> bool:
-    return sorted(map(columns.folded, rows)) == sorted(map(columns.folded, names))
 
 
 def _from_matrix(square: pd.DataFrame, vertices: Sequence[str]) -> np.ndarray:

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import accumulate
+from operator import mul
 
 import numpy as np
 import pandas as pd
 
 from algstat.errors import AlgstatError
-from algstat.graphs.names import listing, quote
+from algstat.graphs.names import quote
 from algstat.inference.data import columns
-from algstat.inference.data.samples import Cases
+from algstat.inference.data.levels import read_levels
+from algstat.inference.data.samples import Cases, require_total
 
-COUNT_NAMES = frozenset({"count", "counts", "freq", "frequency"})
-MAX_TOTAL = 10**12  # past this, rounding error shows in a deviance
+MAX_LISTED_CELLS = 2**16  # longer tables with no count column are taken to list cases
 
 Declared = Mapping[str, int | None]  # the number of states of each vertex, where it was stated
 
@@ -38,72 +40,62 @@ def read_cases(
     return cases, notes
 
 
-def require_total(total: float, n: float | None) -> None:
-    if n is not None and not math.isclose(n, total):
-        raise AlgstatError(f"n is {n:g}, but the data hold {total:g} cases; leave n out")
-    if total > MAX_TOTAL:
-        raise AlgstatError(f"the counts add up to {total:g}, past the limit of {MAX_TOTAL:g}")
-
-
-def count_column(frame: pd.DataFrame, taken: Collection[int]) -> pd.Series | None:
-    """The column that is named as counts are, unless it belongs to a vertex."""
-    names = {i: str(name) for i, name in enumerate(frame.columns) if i not in taken}
-    found = [i for i, name in names.items() if columns.folded(name) in COUNT_NAMES]
-    if len(found) > 1:
-        rivals = listing(names[i] for i in found)
-        raise AlgstatError(f"more than one column could hold the counts: {rivals}")
-    return frame.iloc[:, found[0]] if found else None
-
-
-def counts_in(column: pd.Series) -> np.ndarray:
-    counts = columns.numbers(column)
-    if counts.min() < 0:
-        raise AlgstatError(
-            f"{columns.name_of(column)} has a negative count, {counts.min():g}, "
-            f"in row {counts.argmin() + 1}"
-        )
-    return counts
-
-
 def _from_frame(frame: pd.DataFrame, declared: Declared) -> tuple[Cases, list[str]]:
     position = columns.match_columns(frame.columns, list(declared))
     if len(frame) < 2:
         raise AlgstatError(f"too few rows: the table has {len(frame)}")
-    codes, levels, notes = {}, {}, []
-    for v, size in declared.items():
-        codes[v], levels[v] = columns.states(frame.iloc[:, position[v]], size)
-        if marks := [x for x in levels[v] if columns.folded(x) in columns.MISSING_MARKS]:
-            notes.append(f"{marks[0]!r} is read as a level of {quote(v)}, not as a missing value.")
+    if frame.index.dtype.kind == "O" and columns.same_labels(frame.index, frame.columns):
+        raise AlgstatError(
+            "the rows are named as the columns are: a covariance matrix needs a Gaussian model "
+            "(--gaussian)"
+        )
+    coded = {v: read_levels(frame.iloc[:, position[v]], size) for v, size in declared.items()}
+    levels, codes = {v: c.levels for v, c in coded.items()}, {v: c.codes for v, c in coded.items()}
+    notes = [note for c in coded.values() for note in c.notes]
     cases = Cases(levels, codes, None, float(len(frame)))
-    column = count_column(frame, position.values())
+    column = columns.count_column(frame, position.values())
     if column is None:
         column = _unnamed_counts(frame, position.values(), cases)
     if column is not None:
-        counts = counts_in(column)
+        counts = columns.counts_in(column)
         filled = counts > 0
         codes = {v: code[filled] for v, code in codes.items()}
         cases = Cases(levels, codes, counts[filled], float(counts.sum()))
         if columns.folded(column.name) != "count":
             notes.append(f"The counts are read from {columns.name_of(column)}.")
+    elif cases.rows == cases.cells(levels) and _all_differ(cases):
+        notes.append("Each cell occurs exactly once: is the column of counts missing?")
     return cases, notes
 
 
 def _unnamed_counts(frame: pd.DataFrame, taken: Collection[int], cases: Cases) -> pd.Series | None:
     """Catch a table of counts whose count column has another name, lest each cell count once."""
-    spare = [frame.iloc[:, i] for i in range(frame.shape[1]) if i not in taken]
-    spare = [column for column in spare if column.dtype.kind in "iuf"]
-    called_n = [column for column in spare if columns.folded(column.name) == "n"]
-    if not spare or not (called_n or cases.rows == cases.cells(cases.vertices)):
-        return None
-    distinct = cases.groups(cases.vertices).max() + 1 == cases.rows
-    if called_n and distinct:
-        return called_n[0]
-    if distinct or (called_n and not frame.drop(columns=called_n[0].name).duplicated().any()):
-        raise AlgstatError(
-            f"no two rows are alike, so {columns.name_of((called_n or spare)[-1])} may hold "
-            "counts: name it `count` if it does, and drop it if it does not"
-        )
+    spare = [i for i, dtype in enumerate(frame.dtypes) if i not in taken and dtype.kind in "iuf"]
+    called_n = [i for i in spare if columns.folded(frame.columns[i]) == "n"]
+    if called_n and _all_differ(cases):
+        return frame.iloc[:, called_n[0]]
+    whole = cases.rows == cases.cells(cases.vertices) and _all_differ(cases)
+    for i in called_n or spare[-1:] + spare[:1]:
+        rest = frame.iloc[:, [j for j in range(frame.shape[1]) if j != i]]
+        if whole or _lists_cells(rest, math.inf if called_n else 2 * len(frame)):
+            raise AlgstatError(
+                f"no two rows are alike, so {columns.name_of(frame.iloc[:, i])} may hold counts: "
+                "name it `count` if it does, and drop it if it does not"
+            )
     return None
+
+
+def _all_differ(cases: Cases) -> bool:
+    return cases.groups(cases.vertices).max() + 1 == cases.rows
+
+
+def _lists_cells(frame: pd.DataFrame, most: float) -> bool:
+    """Whether the rows are distinct cells of a table that has fewer than `most`."""
+    if len(frame) > MAX_LISTED_CELLS:
+        return False
+    sizes = (column.astype(str).nunique() for _, column in frame.items())
+    small = all(cells < most for cells in accumulate(sizes, mul))
+    return small and not frame.astype(str).duplicated().any()
 
 
 def _from_array(table: np.ndarray, declared: Declared) -> Cases:

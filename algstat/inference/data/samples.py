@@ -8,10 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from algstat.errors import TooLargeError
+from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.names import listing
 
 MAX_CELLS = 2**24  # in any one table that is built
+MAX_TOTAL = 10**12  # past this, rounding error shows in a deviance
+
+
+def require_total(total: float, n: float | None) -> None:
+    if n is not None and not math.isclose(n, total):
+        raise AlgstatError(f"n is {n:g}, but the data hold {total:g} cases; leave n out")
+    if total > MAX_TOTAL:
+        raise AlgstatError(f"the counts add up to {total:g}, past the limit of {MAX_TOTAL:g}")
 
 
 def require_small(vertices: Iterable[str], cells: int) -> None:
