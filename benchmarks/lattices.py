@@ -20,12 +20,13 @@ from algstat.formats.fourti2 import read_4ti2, write_4ti2
 from benchmarks.measure import header, row, summary, timed
 from tests.support import reference
 
-CAP = 12  # seconds for one run
-BUDGET = 80  # seconds after which a table starts no further case
+CAP = 15  # seconds for one run
+BUDGET = 75  # seconds after which a table starts no further case
 COUNTED = 0.5  # the least time of 4ti2 that counts towards the mean
 
 # Rows, columns and largest entry of random matrices that take 4ti2 about a second or a few.
 MARKOV_SHAPES = [(4, 16, 12), (5, 15, 6), (6, 17, 3), (7, 16, 3), (3, 22, 30), (9, 24, 1)]
+CYCLE_STATES = [[2, 2, 3, 4], [2, 3, 3, 3], [2, 2, 2, 2, 3], [2, 2, 2, 2, 4], [2, 2, 3, 5]]
 GRAVER_SHAPES = [(3, 10, 7), (4, 10, 4), (3, 8, 14), (5, 11, 2)]
 
 
@@ -42,12 +43,10 @@ def random_matrix(rng, height, width, largest):
 
 
 def random_model(rng):
-    """A graph's edges as facets, with a cycle among them, on 32 to 48 cells."""
-    choices = [[2, 2, 2, 2, 2], [2, 2, 3, 3], [2, 2, 3, 4], [2, 2, 2, 2, 3]]
-    states = rng.permutation(choices[rng.integers(len(choices))]).tolist()
-    pairs = list(itertools.combinations(range(len(states)), 2))
-    chosen = rng.choice(len(pairs), len(states) + rng.integers(2), replace=False)
-    return hierarchical([pairs[k] for k in sorted(chosen)], states)
+    """A cycle through the variables in a random order, on 48 to 64 cells."""
+    states = rng.permutation(CYCLE_STATES[rng.integers(len(CYCLE_STATES))]).tolist()
+    cycle = rng.permutation(len(states)).tolist()
+    return hierarchical(list(itertools.pairwise([*cycle, cycle[0]])), states)
 
 
 def markov_cases(rng):

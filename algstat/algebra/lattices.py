@@ -205,7 +205,7 @@ def _listed(items: Any, rule: str) -> list[Any]:
 
 def _integer(entry: Any, place: str) -> int:
     if hasattr(entry, "__index__") or (isinstance(entry, Real) and entry % 1 == 0):
-        if isinstance(entry, float | np.floating) and abs(entry) > 2**53:
+        if isinstance(entry, float | np.floating) and abs(float(entry)) > 2**53:
             raise AlgstatError(f"{place}: the float {entry} may be rounded; give it as an integer")
         return int(entry)
     raise AlgstatError(f"{place}: {entry!r:.80} is not an integer")

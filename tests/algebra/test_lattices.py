@@ -100,6 +100,15 @@ def test_the_kernel_is_saturated_and_reduced(seed):
         assert (np.diag(r)[1:] ** 2 + np.diag(r, 1) ** 2 >= 0.75 * np.diag(r)[:-1] ** 2).all()
 
 
+def test_the_kernel_of_a_wide_matrix_is_saturated():
+    matrix = np.random.default_rng(0).integers(-9, 10, (3, 70))
+    basis = kernel_lattice(matrix)
+    assert len(basis) == 67 and not (matrix @ basis.T).any()
+    # A saturated lattice and its orthogonal lattice have the same volume.
+    volumes = [fmpz_mat((m @ m.T).tolist()).det() for m in (basis, kernel_lattice(basis))]
+    assert volumes[0] == volumes[1]
+
+
 def connects(moves, fibre):
     graph = nx.empty_graph(fibre)
     steps = ((x, tuple(map(int, x + move))) for x in fibre for move in moves)

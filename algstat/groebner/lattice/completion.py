@@ -10,7 +10,6 @@ lattices.
 """
 
 import numpy as np
-from numba import uint64
 
 from algstat.groebner.jit import kernel, subroutine
 from algstat.groebner.lattice.divisors import (
@@ -20,7 +19,9 @@ from algstat.groebner.lattice.divisors import (
     enter,
     find_divisor,
     index_rows,
+    int64,
     strike,
+    uint64,
     widened,
 )
 from algstat.groebner.lattice.heaps import pop
@@ -211,7 +212,7 @@ def _complete(
             scratch[0, j] = 0
             if vector[j] < 0:
                 sets[j, count >> 6] |= bit(count)
-        strike(index, rows, excess(vector, scratch[0], rows), alive, np.int64(0), count)
+        strike(index, rows, excess(vector, scratch[0], rows), alive, int64(0), count)
         enter(index, rows, count, vector)
         alive[count >> 6] |= bit(count)
         state[COUNT] += 1

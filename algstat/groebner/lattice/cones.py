@@ -51,7 +51,7 @@ class Cone:
             else:  # Bland's rule is slow, but it cannot cycle
                 first = self._free[rising].argmin()
                 column = blocked[first].argmax()
-            self._pivot(rising[first], column)
+            self._pivot(rising[first], int(column))
             step += 1
 
     def bounded(self) -> tuple[np.ndarray, np.ndarray]:

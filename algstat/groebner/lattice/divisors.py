@@ -7,11 +7,17 @@ for each group of variables and each subset of it, hold those that use another o
 `rows` is an array of shape `(2, n)`: scratch space, and the highest level of each variable.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from algstat.groebner.jit import subroutine
+
+# An unsigned index spares a kernel the test for a negative one, so that loops vectorize.
+uint64: Any = np.uint64
+int64: Any = np.int64
+trailing_zeros: Any = numbers.trailing_zeros
 
 LEVELS = 64
 EXACT = 32  # exponents up to this are their own level; larger ones share levels
@@ -48,7 +54,7 @@ def bit(member: int) -> np.uint64:
 @subroutine
 def lowest(word: int, bits: np.uint64) -> int:
     """The first member of a set among the `bits` of its `word`."""
-    return word * 64 + np.int64(trailing_zeros(bits))
+    return word * 64 + int64(trailing_zeros(bits))
 
 
 @subroutine
@@ -111,7 +117,7 @@ def find_divisor(
         while beyond and support:
             j = first + trailing_zeros(support)
             support &= support - uint64(1)
-            rows[0, used] = level(vector[j]) * np.int64(n) + np.int64(j)
+            rows[0, used] = level(vector[j]) * int64(n) + int64(j)
             used += uint64(1)
             size = max(size, vector[j])
     for block in range((end + BLOCK - 1) // BLOCK):

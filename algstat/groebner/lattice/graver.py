@@ -17,7 +17,8 @@ MIN_GROUP = 32
 def graver_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
     """One of each pair ±u of the members that are no sum of two others in their orthant."""
     width = basis.shape[1]
-    moves, lifted = np.zeros((0, width), np.int64), []
+    moves = np.zeros((0, width), np.int64)
+    lifted: list[int] = []
     for row in words(hermite(basis)):
         pivot = np.flatnonzero(row)[0]
         moves = np.vstack([_lift(_residues(moves, pivot, row), lifted, pivot), row])

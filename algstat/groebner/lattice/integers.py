@@ -6,7 +6,9 @@ import numpy as np
 from flint import fmpz_mat
 
 from algstat.errors import TooLargeError
+from algstat.jobs import checkpoint
 
+BATCH = 64
 MAX_ENTRY = 2**60  # of a move: the sum of two such stays within a word
 
 
@@ -39,7 +41,8 @@ def primitive(vector: np.ndarray) -> np.ndarray:
 
 
 def to_flint(matrix: np.ndarray) -> fmpz_mat:
-    return fmpz_mat(*matrix.shape, matrix.ravel().tolist())
+    height, width = matrix.shape
+    return fmpz_mat(height, width, matrix.ravel().tolist())
 
 
 def narrowed(matrix: np.ndarray) -> np.ndarray:
@@ -66,6 +69,9 @@ def echelon(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
 
 
 def hermite(basis: np.ndarray) -> np.ndarray:
+    rows, pivots, scale = echelon(basis)
+    if len(rows) == len(basis) and abs(to_flint(basis[:, pivots]).det()) == 1:
+        return rows // scale  # much quicker, and the rule for contingency tables
     return from_flint(to_flint(basis).hnf())
 
 
@@ -80,19 +86,32 @@ def reduced(basis: np.ndarray) -> np.ndarray:
 def kernel_basis(matrix: np.ndarray) -> np.ndarray:
     """A basis of all the integer vectors that `matrix` sends to zero."""
     rows, pivots, scale = echelon(matrix)
-    rank, width = rows.shape
+    width = matrix.shape[1]
     if largest(rows) < MAX_ENTRY and scale < MAX_ENTRY and not (rows % scale).any():
         basis = np.eye(width, dtype=np.int64)
         basis[:, pivots] -= (rows // scale).T.astype(np.int64)
         return np.delete(basis, pivots, axis=0)
-    # Under a heavy enough penalty on the image, reduction finds the kernel first.
-    penalty = 2**10
-    while True:
-        extended = np.hstack([np.eye(width, dtype=object), matrix.T.astype(object) * penalty])
-        basis = reduced(extended)
-        basis = basis[(basis[:, width:] == 0).all(axis=1), :width]
-        if len(basis) == width - rank:
-            return narrowed(basis)
+    # Reduction is slow in high dimension and cannot be interrupted, so columns join in batches.
+    rest, found = np.zeros((0, width), np.int64), []
+    for start in range(0, width, BATCH):
+        checkpoint()
+        batch = np.eye(min(BATCH, width - start), width, start, np.int64)
+        kernel, rest = _split(np.vstack([rest, batch]), matrix)
+        found.append(kernel)
+    return narrowed(np.vstack(found))
+
+
+def _split(vectors: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A basis of the lattice of `vectors`, in two parts: the first spans its kernel."""
+    images = product(vectors, matrix.T).astype(object)
+    nullity, penalty = len(vectors) - to_flint(images).rank(), 2**10
+    while True:  # under a heavy enough penalty on the image, reduction finds the kernel
+        basis, images_now = np.hsplit(
+            reduced(np.hstack([vectors, images * penalty])), [matrix.shape[1]]
+        )
+        null = (images_now == 0).all(axis=1)
+        if null.sum() == nullity:
+            return basis[null], basis[~null]
         penalty **= 2
 
 

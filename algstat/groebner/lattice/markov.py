@@ -55,7 +55,7 @@ def _generators(basis: np.ndarray) -> np.ndarray:
     cone = Cone(basis)
     moves, weights = _start(basis, cone), np.zeros(basis.shape[1], object)
     while not cone.signed.all():
-        i = (~cone.signed).argmax()
+        i = int(cone.signed.argmin())
         rises, witness = cone.rise(np.array([i]))
         if rises:
             moves = np.vstack([moves, words(lattice_point(basis, witness[0]))])

@@ -1,11 +1,18 @@
 """Minimal Markov bases: a move is needed if its monomials are not yet joined in their fibre."""
 
 import numpy as np
-from numba import uint64
 
 from algstat.groebner.jit import kernel, subroutine
 from algstat.groebner.lattice.completion import SLACK, complete
-from algstat.groebner.lattice.divisors import bit, bitsets, enter, find_divisor, index_rows
+from algstat.groebner.lattice.divisors import (
+    bit,
+    bitsets,
+    enter,
+    find_divisor,
+    index_rows,
+    int64,
+    uint64,
+)
 from algstat.groebner.lattice.integers import overflow, product
 from algstat.jobs import checkpoint, stop_flag
 
@@ -103,7 +110,7 @@ def _choose(
     stop: np.ndarray,
 ) -> int:
     """Put each needed move and its negative in `chosen`. Their number, or -1 to give up."""
-    count = np.int64(0)
+    count = int64(0)
     for move in moves:
         outcome = _search(move, chosen, count, index, rows, sets, seen, codes)
         if outcome == UNKNOWN or stop[0]:

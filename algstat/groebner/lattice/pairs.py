@@ -8,10 +8,18 @@ Gebauer and Möller (1988), On an installation of Buchberger's algorithm.
 """
 
 import numpy as np
-from numba import uint64
 
 from algstat.groebner.jit import subroutine
-from algstat.groebner.lattice.divisors import EXACT, bit, find_divisor, lowest, row_above, strike
+from algstat.groebner.lattice.divisors import (
+    EXACT,
+    bit,
+    find_divisor,
+    int64,
+    lowest,
+    row_above,
+    strike,
+    uint64,
+)
 from algstat.groebner.lattice.heaps import push
 
 ABSENT, DROPPED = -1, -2
@@ -26,7 +34,7 @@ def excess(move: np.ndarray, other: np.ndarray, rows: np.ndarray) -> int:
         used += uint64(move[j] > other[j])
     for k in range(used):
         rows[0, k] = row_above(move[rows[0, k]], rows[0, k], n)
-    return np.int64(used)
+    return int64(used)
 
 
 @subroutine
@@ -44,7 +52,7 @@ def _find_linear(
     """
     n, partners, rivals = uint64(rows.shape[1]), sets[-3], sets[-2]
     for j in range(n):
-        rows[0, j], found[j] = head[j] * np.int64(n) + np.int64(j), ABSENT
+        rows[0, j], found[j] = head[j] * int64(n) + int64(j), ABSENT
     for w in range(uint64(0), uint64(words), uint64(2)):
         once, twice, next_once, next_twice = uint64(0), uint64(0), uint64(0), uint64(0)
         for j in range(n):
@@ -66,7 +74,7 @@ def _find_linear(
                     if givers & ~partners[word]:
                         found[j] = DROPPED
                     elif givers and found[j] == ABSENT:
-                        found[j] = lowest(np.int64(word), givers)
+                        found[j] = lowest(int64(word), givers)
             singles = next_once & ~next_twice
 
 
@@ -117,7 +125,7 @@ def queue_pairs(
             if old >= 0 and own + degrees[j] <= limit:
                 push(ranks, pairs, queued, own + degrees[j], new << 32 | old)
                 queued += 1
-    for word in range(np.int64(words)):
+    for word in range(int64(words)):
         while partners[word] & rivals[word]:
             old = lowest(word, partners[word] & rivals[word])
             partners[word] ^= bit(old)
@@ -133,6 +141,6 @@ def queue_pairs(
                 if rank <= limit:
                     push(ranks, pairs, queued, rank, new << 32 | old)
                     queued += 1
-            strike(index, rows, used, rivals, np.int64(0), new)
+            strike(index, rows, used, rivals, int64(0), new)
             rivals[least >> 6] |= bit(least)
     return queued

@@ -5,7 +5,6 @@ index, a vector is a monomial with one variable for each sign of each coordinate
 """
 
 import numpy as np
-from numba import uint64
 
 from algstat.groebner.jit import kernel, subroutine
 from algstat.groebner.lattice.divisors import (
@@ -16,10 +15,12 @@ from algstat.groebner.lattice.divisors import (
     enter,
     find_divisor,
     index_rows,
+    int64,
     level,
     lowest,
     row_above,
     strike,
+    uint64,
     widened,
 )
 from algstat.groebner.lattice.heaps import pop, push
@@ -80,7 +81,7 @@ def _number(moves: np.ndarray, slots: np.ndarray, move: int) -> int:
     for j in range(width):
         moves[move, j] = (moves[move, j] ^ sign) - sign
         code = code * uint64(33) + uint64(moves[move, j])
-    slot = np.int64(code * uint64(0x9E3779B97F4A7C15) >> uint64(32)) & (len(slots) - 1)
+    slot = int64(code * uint64(0x9E3779B97F4A7C15) >> uint64(32)) & (len(slots) - 1)
     while slots[slot] >= 0:
         differs = 0
         for j in range(width):
@@ -147,7 +148,7 @@ def _add_to_others(
         elif j == 0 and free == 1:
             return DONE
     partners[g >> 6] &= ~bit(g + 1)
-    for word in range(np.int64(words)):
+    for word in range(int64(words)):
         while partners[word]:
             f, new = lowest(word, partners[word]), state[FOUND]
             partners[word] ^= bit(f)
@@ -156,7 +157,7 @@ def _add_to_others(
             first, second, sign = sources[f >> 1], sources[g >> 1], -(f & 1)
             for j in range(uint64(moves.shape[1])):
                 moves[new, j] = (moves[first, j] ^ sign) - sign + moves[second, j]
-            _unfold(moves[new], np.int64(1), monomial)
+            _unfold(moves[new], int64(1), monomial)
             slot = _number(moves, slots, new)
             if slots[slot] >= 0:
                 continue
@@ -242,7 +243,7 @@ def _close(
             state[QUEUED] -= 1
             move = pop(keys, queue, state[QUEUED])
             if orbits[move] < 0:
-                _unfold(moves[move], np.int64(1), monomial)
+                _unfold(moves[move], int64(1), monomial)
                 if find_divisor(index, rows, everything, state[ENTERED], monomial, table) < 0:
                     orbits[move], state[PENDING] = move, state[ENTERED]
                     _admit(move, moves, table, sources, index, rows, everything, state)
