@@ -7,7 +7,7 @@ from benchmarks import peers
 from benchmarks.measure import header, row, summary, timed
 from tests.support import graph_of, reference
 
-MACAULAY2_CAP = 20
+MACAULAY2_CAP = 10
 SINGULAR_CAP = 30
 
 

@@ -14,7 +14,7 @@ from algstat.census import run_census
 from algstat.graphs import all_dags
 from benchmarks import peers
 from benchmarks.ideals import model_of, warm_up
-from benchmarks.measure import header, row, timed
+from benchmarks.measure import header, row, summary, timed
 
 RESULTS = Path(__file__).parent / "results"
 PLOT = Path(__file__).parent.parent / "docs" / "reach.png"
@@ -39,12 +39,6 @@ def random_dags(seed=2027):
 
 def binary_networks():
     return (case_of(g, "discrete") for g in all_dags(5, labelled=False) if len(g.directed) < 10)
-
-
-FAMILIES = {
-    "100 random Gaussian DAGs on 7 vertices": (random_dags, 60),
-    "301 networks on 5 binary variables": (binary_networks, 120),
-}
 
 
 def algstat(case, cap):
@@ -73,11 +67,23 @@ def macaulay2(case, cap):
     return {"seconds": peers.seconds_in(peers.macaulay2(peers.stock_script(case), cap))}
 
 
+NAMES = {algstat: "algstat", singular: "an expert's Singular", macaulay2: "GraphicalModels"}
+
+# The cap on each case, in seconds. The peers' are lower where the whole would take hours.
+FAMILIES = {
+    "100 random Gaussian DAGs on 7 vertices": (
+        random_dags,
+        {algstat: 60, singular: 8, macaulay2: 3},
+    ),
+    "301 networks on 5 binary variables": (binary_networks, {algstat: 120, singular: 120}),
+}
+
+
 def measure(family, program, cap):
     """The results of one program on each case. A case that failed a lower cap is run again."""
-    cases = list(FAMILIES[family][0]())
+    cases = list(family())
     RESULTS.mkdir(exist_ok=True)
-    with open(RESULTS / f"{FAMILIES[family][0].__name__}-{program.__name__}.jsonl", "a+") as file:
+    with open(RESULTS / f"{family.__name__}-{program.__name__}.jsonl", "a+") as file:
         file.seek(0)
         known = {result["case"]: result for result in map(json.loads, file)}
         for k, case in enumerate(cases):
@@ -95,19 +101,12 @@ def plot(curves):
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 3.8), layout="constrained")
-    for axes, (family, programs) in zip(figure.subplots(1, 2), curves.items(), strict=True):
-        for name, results in programs.items():
-            times = [max(t, 1e-3) for t in finished(results)]
-            cap = min(
-                (r["cap"] for r in results if r["seconds"] is None), default=FAMILIES[family][1]
-            )
-            times = [t for t in times if t <= cap]
-            axes.step(
-                [1e-3, *times, cap], [*range(len(times) + 1), len(times)], where="post", label=name
-            )
-        axes.set(
-            xscale="log", title=family, xlabel="seconds for each case", ylabel="cases finished"
-        )
+    for axes, (title, results) in zip(figure.subplots(1, 2), curves.items(), strict=True):
+        for program, cap in FAMILIES[title][1].items():
+            times = [1e-3, *(max(t, 1e-3) for t in finished(results[program])), cap]
+            counts = [*range(len(times) - 1), len(times) - 2]
+            axes.step(times, counts, where="post", label=NAMES[program])
+        axes.set(xscale="log", title=title, xlabel="seconds for each case", ylabel="cases finished")
         axes.grid(alpha=0.3)
         axes.legend(loc="lower right")
     figure.savefig(PLOT, dpi=110)
@@ -120,21 +119,22 @@ def six_vertex_census():
     print(f"{timing.wall:.0f} s in all; I_glob = I_G for {table.global_is_vanishing.sum()}")
 
 
-def main(singular_cap=None, macaulay2_cap=3):
+def main():
     warm_up()
-    header("Whole families", "family", "program", "cap s", "finished", "their total s", "slowest s")
-    curves = {}
-    for family, (_, cap) in FAMILIES.items():
-        caps = {algstat: cap, singular: singular_cap or cap, macaulay2: macaulay2_cap}
-        results = {program: measure(family, program, cap) for program, cap in caps.items()}
+    header("Whole families", "family", "program", "cap s", "finished", "total s", "slowest s", "MB")
+    curves, ratios = {}, {}
+    for title, (family, caps) in FAMILIES.items():
+        results = curves[title] = {each: measure(family, each, cap) for each, cap in caps.items()}
         for program, cap in caps.items():
             times = finished(results[program])
-            row(family, program.__name__, cap, len(times), sum(times), max(times, default=None))
-        for ours, theirs in zip(results[algstat], results[singular], strict=True):
-            assert (
-                None in (ours["seconds"], theirs["seconds"]) or ours["answer"] == theirs["answer"]
-            )
-        names = "algstat", "an expert's Singular", "GraphicalModels"
-        curves[family] = dict(zip(names, results.values(), strict=True))
+            peak = max(result.get("megabytes", 0) for result in results[program]) or None
+            row(title, NAMES[program], cap, len(times), sum(times), max(times, default=None), peak)
+        pairs = zip(results[algstat], results[singular], strict=True)
+        both = [(ours, theirs) for ours, theirs in pairs if ours["seconds"] and theirs["answer"]]
+        assert all(ours["answer"] == theirs["answer"] for ours, theirs in both)
+        slow = [(ours, theirs) for ours, theirs in both if theirs["seconds"] >= 0.5]
+        ratios[title] = [theirs["seconds"] / ours["seconds"] for ours, theirs in slow]
+    for title, values in ratios.items():
+        summary(f"{title}, where Singular finishes in 0.5 s or more", values)
     plot(curves)
     six_vertex_census()
