@@ -9,6 +9,7 @@ import numpy as np
 
 from algstat.groebner.lattice.integers import hermite, largest, overflow, words
 from algstat.groebner.lattice.sums import MAX_NORM, close_under_sums
+from algstat.jobs import checkpoint
 
 # Orbits must be this large to make up for the pairs that lifting coordinates would have spared.
 MIN_GROUP = 32
@@ -17,10 +18,12 @@ MIN_GROUP = 32
 def graver_moves(basis: np.ndarray, symmetries: np.ndarray) -> np.ndarray:
     """One of each pair ±u of the members that are no sum of two others in their orthant."""
     width = basis.shape[1]
-    moves = np.zeros((0, width), np.int64)
-    lifted: list[int] = []
-    for row in words(hermite(basis)):
-        pivot = np.flatnonzero(row)[0]
+    rows = words(hermite(basis))
+    pivots = (rows != 0).argmax(axis=1).tolist()
+    # As long as the pivots are 1, the rows are the Graver basis on those coordinates.
+    units = next((k for k, pivot in enumerate(pivots) if rows[k, pivot] > 1), len(rows))
+    moves, lifted = rows[:units], pivots[:units]
+    for row, pivot in zip(rows[units:], pivots[units:], strict=True):
         moves = np.vstack([_lift(_residues(moves, pivot, row), lifted, pivot), row])
         lifted.append(pivot)
     if _is_large_group(symmetries):
@@ -54,6 +57,7 @@ def _residues(moves: np.ndarray, pivot: int, row: np.ndarray) -> np.ndarray:
 
 def _lift(moves: np.ndarray, lifted: list[int], column: int) -> np.ndarray:
     """From the Graver basis on the coordinates `lifted`, that on one more."""
+    checkpoint()
     if np.count_nonzero(moves[:, column]) < 2:
         return moves
     width, shown = moves.shape[1], [column, *lifted]
