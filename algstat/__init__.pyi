@@ -22,6 +22,7 @@ from .models import DiscreteModel as DiscreteModel
 from .models import ToricModel as ToricModel
 from .models import Constraint as Constraint
 from .formats import read_graph as read_graph
+from .formats import read_table as read_table
 from .formats import to_macaulay2 as to_macaulay2
 from .formats import to_singular as to_singular
 from .inference import fit as fit

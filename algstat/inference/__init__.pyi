@@ -1,6 +1,7 @@
 from .bounds import EffectBounds as EffectBounds
 from .bounds import effect_bounds as effect_bounds
 from .checks.checking import check as check
+from .checks.checking import check_separations as check_separations
 from .checks.exact import exact_test as exact_test
 from .checks.plots import plot_check as plot_check
 from .fits.fitting import Fit as Fit

@@ -9,7 +9,7 @@ from algstat import DiscreteModel, GaussianModel, Graph, Ideal, implicitize
 from algstat.algebra import layered
 from algstat.algebra.implicitization import ideal_of
 from algstat.graphs import all_dags, markov_equivalent
-from algstat.models.families.gaussian_dag import _equivalent_dag
+from algstat.models.families.vertex_orders import equivalent_dag
 from tests.support import graph_of, reference
 
 
@@ -31,7 +31,7 @@ def test_the_hard_cases_match_singular(case):
 def test_a_graph_chosen_for_speed_is_markov_equivalent():
     for g in all_dags(5, labelled=False):
         for way in 1, -1:
-            arrows = [(u, v) for v, parents in _equivalent_dag(g, way).items() for u in parents]
+            arrows = [(u, v) for v, parents in equivalent_dag(g, way).items() for u in parents]
             assert markov_equivalent(g, g.replace(directed=arrows))
 
 

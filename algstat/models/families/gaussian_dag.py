@@ -7,11 +7,10 @@ import networkx as nx
 import numpy as np
 
 from algstat.algebra.stages import Stage
-from algstat.graphs.colliders import essential_graph
-from algstat.graphs.graph import Graph
 from algstat.graphs.undirected import cliques, moralize, skeleton
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.families.gaussian import GaussianFamily
+from algstat.models.families.vertex_orders import equivalent_dag
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
@@ -42,7 +41,7 @@ class GaussianDagFamily(GaussianFamily):
         index = np.maximum(index, index.T)
         earlier: list[int] = []
         layers, regressors, columns = [], [], []
-        for vertex, parents in _equivalent_dag(self.graph, way).items():
+        for vertex, parents in equivalent_dag(self.graph, way).items():
             v, pa = position[vertex], sorted(position[w] for w in parents)
             if len(pa) < len(earlier):
                 terms = [(index[u, v], j, index[u, w]) for u in earlier for j, w in enumerate(pa)]
@@ -68,31 +67,6 @@ class GaussianDagFamily(GaussianFamily):
         if all(len(block) == 2 for block in blocks):
             return True
         return moralize(self.graph) == lines and blocks <= set(cliques(lines))
-
-
-def _equivalent_dag(g: Graph, way: int) -> dict[str, set[str]]:
-    """The parents in a Markov equivalent DAG, in an order built from its end (Dor and Tarsi).
-
-    The last vertex is one joined to all others, which adds no equation; or else one with the fewest
-    parents if `way` is 1, and the most if it is -1.
-    """
-    essential = essential_graph(g)
-    left, peeled = {v: set(g.adjacent(v)) for v in reversed(g.topological_order())}, []
-
-    def may_be_last(v: str) -> bool:
-        lines = left[v].intersection(essential.neighbours_of[v])
-        childless = left[v].isdisjoint(essential.children_of[v])
-        return childless and all(left[v] - {u} <= left[u] for u in lines)
-
-    while left:
-        last = min(
-            filter(may_be_last, left),
-            key=lambda v: (len(left[v]) < len(left) - 1, way * len(left[v])),
-        )
-        peeled.append((last, left.pop(last)))
-        for u in peeled[-1][1]:
-            left[u].remove(last)
-    return dict(reversed(peeled))
 
 
 def regression_stage(
