@@ -128,6 +128,8 @@ def _runs(g: Graph, order: Sequence[VertexSet]) -> bool:
 
 
 def _checked(g: Graph, order: Iterable[Vertices]) -> tuple[VertexSet, ...]:
+    if isinstance(order, str) or not isinstance(order, Iterable):
+        raise AlgstatError(f"`order` is a list of hyper-edges, got {order!r}")
     edges = [g.vertex_set(edge) for edge in order]
     edges += (d for d in Heads(g).districts if len(d) == 1 and d not in edges)
     if Counter(edges) != Counter(e for d in Heads(g).districts for e in _edges(g, d)):

@@ -11,6 +11,7 @@ from algstat.graphs.bitsets import subsets
 from algstat.graphs.graph import Graph
 from algstat.graphs.independence_models import IndependenceModel
 from algstat.graphs.names import listing, quote
+from algstat.graphs.tangents import tangent_space
 from algstat.jobs import checkpoint
 
 MAX_SUBSET_VERTICES = 7  # larger graphs are compared on their connected triples alone
@@ -18,7 +19,8 @@ MAX_SUBSET_VERTICES = 7  # larger graphs are compared on their connected triples
 
 def difference(g: Graph, h: Graph) -> str | None:
     """A reason why two mDAGs on the same vertices have different models, if one is found."""
-    return None if g == h else next(chain(_adjacencies(g, h), _deletions(g, h)), None)
+    reasons = chain(_adjacencies(g, h), _deletions(g, h), _interactions(g, h))
+    return None if g == h else next(reasons, None)
 
 
 def _adjacencies(g: Graph, h: Graph) -> Iterator[str]:
@@ -44,6 +46,15 @@ def _deletions(g: Graph, h: Graph) -> Iterator[str]:
             label = "" if part == g.vertices else f"with all but {listing(part)} held constant, "
             for invariant in _independences, _common_ancestors, _instruments:
                 yield from (label + reason for reason in invariant(one, two))
+
+
+def _interactions(g: Graph, h: Graph) -> Iterator[str]:
+    """The tangent spaces at the uniform distribution, which see Verma constraints."""
+    if len(g.vertices) <= MAX_SUBSET_VERTICES:
+        one, two = set(tangent_space(g).free), set(tangent_space(h).free)
+        for among in sorted(one ^ two, key=g.ordered):
+            which = "first" if among in one else "second"
+            yield f"the interaction of {listing(among)} is free only in the {which} graph"
 
 
 def _independences(g: Graph, h: Graph) -> Iterator[str]:

@@ -51,7 +51,7 @@ class Statement:
         return hash((frozenset((self.a, self.b)), self.given))
 
     def __lt__(self, other: "Statement") -> bool:
-        return self._sort_key < other._sort_key
+        return self._sort_key < other._sort_key if isinstance(other, Statement) else NotImplemented
 
     @cached_property
     def _sort_key(self) -> tuple:

@@ -89,7 +89,9 @@ class _Tokens:
         token = self.all[self.at]
         found = {_END: "but the text ends", "\n": "but the line ends"}.get(token)
         reason = f"expected {expected}, {found or f'found {token[:40]!r}'}"
-        if token not in _SIGNS:
+        if token in _EDGES or token in ("-", "<", ">", "="):
+            reason += "; the edges are ->, <-, <-> and --"
+        if token not in _SIGNS and token not in "<>=":
             reason += "; a name with spaces or signs goes in double quotes"
         return self.error(reason, self.at)
 
@@ -165,7 +167,7 @@ def _chain(tokens: _Tokens, parts: GraphParts) -> None:
         edges.extend(product(right, left) if sign == "<-" else product(left, right))
         left = right
     if tokens.all[tokens.at] != _END and not tokens.take(*_SEPARATORS):
-        raise tokens.unexpected("an edge (->, <-, <->, --) or a comma")
+        raise tokens.unexpected("an edge or a comma")
 
 
 def _node(tokens: _Tokens, parts: GraphParts) -> list[str]:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -53,3 +55,13 @@ def test_files_read_back(format, tmp_path):
 def test_bad_requests_name_the_vertex(arguments, words):
     result = project(VERMA, *arguments)
     assert result.exit_code == 1 and words in result.output
+
+
+@pytest.mark.parametrize("command", ["project", "dimension", "constraints"])
+def test_a_question_about_a_graph_loads_no_heavy_library(command):
+    script = (
+        "import sys; from algstat.cli.main import main\n"
+        f"main([{command!r}, {VERMA!r}], standalone_mode=False)\n"
+        "print({'numba', 'sympy', 'pandas', 'scipy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).split()[-1] == b"set()"

@@ -29,6 +29,7 @@ from tests.graphs.definitions import random_graph, random_roles, separations, su
 
 INSTRUMENT = "1 -> 2 -> 3, 2 <-> 3"
 TRIANGLE = "1 <-> 2 <-> 3 <-> 1"
+OPEN = "4 <- 1 -> 2 -> 3, 3 <-> 1 <-> 4"
 CLASS_SIZES = {
     "1, 2, 3": 1,
     "1 -> 2, 3": 3,
@@ -155,19 +156,22 @@ def test_the_46_mdags_on_three_vertices_fall_into_eight_classes():
     assert not graphs
 
 
-def test_the_eight_classes_are_distinct():
-    fork, support = Graph("1 <- 2 -> 3, 1 <-> 2 <-> 3"), ["000", "010", "101"]
-    undecided = {
-        (first, second)
-        for first, second in combinations(CLASS_SIZES, 2)
-        for h in relabellings(Graph(second))
-        if not isinstance(mdag_equivalence(Graph(first), h), Different)
-    }
-    assert undecided == {(INSTRUMENT, "2 <- 1 -> 3, 2 <-> 1 <-> 3")}
-    # The graphs alone leave one pair open. A support tells it apart.
-    assert is_possible_support(fork, support)
-    for instrument in INSTRUMENT, "3 -> 2 -> 1, 2 <-> 1":
-        assert not is_possible_support(Graph(instrument), support)
+def test_any_two_labelled_classes_on_three_vertices_are_told_apart():
+    classes = list(all_mdags(3, up_to_equivalence=True))
+    assert len(classes) == 21
+    assert all(isinstance(mdag_equivalence(g, h), Different) for g, h in combinations(classes, 2))
+
+
+def test_the_instrumental_inequality_holds_where_a_support_is_impossible():
+    instrument, fork = Graph(INSTRUMENT), Graph("1 <- 2 -> 3, 1 <-> 2 <-> 3")
+    assert "1 as an instrument" in mdag_equivalence(instrument, fork).reason
+    support = ["000", "010", "101"]
+    assert is_possible_support(fork, support) and not is_possible_support(instrument, support)
+
+
+def test_a_verma_constraint_tells_mdags_apart():
+    text = "1 <-> 2 -> 4 -> 3, 2 <-> 3"
+    assert "interaction" in mdag_equivalence(Graph(text), Graph(f"{text}, 3 <-> 4")).reason
 
 
 def test_splitting_alone_leaves_fifteen_classes():
@@ -198,7 +202,7 @@ def test_the_three_outcomes_cannot_be_mistaken():
     different = mdag_equivalence(Graph(INSTRUMENT), Graph(TRIANGLE))
     assert isinstance(different, Different) and not different and "adjacent" in different.reason
     assert "1 _||_ 3" in mdag_equivalence(Graph(INSTRUMENT), Graph("1 -> 2 -> 3")).reason
-    unknown = mdag_equivalence(Graph(INSTRUMENT), Graph("1 <- 2 -> 3, 1 <-> 2 <-> 3"))
+    unknown = mdag_equivalence(Graph(OPEN), Graph(f"{OPEN}, 2 <-> 3"))
     assert isinstance(unknown, Unknown)
     with pytest.raises(AlgstatError, match="unknown"):
         bool(unknown)

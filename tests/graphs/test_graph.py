@@ -21,6 +21,7 @@ FULL = Graph('a -> b -> "c d", b <-> a, <->(a, e, f), e -- g, u [latent], a [exp
     [
         "1 -> 2 <- 3, 2 <-> 4, 4 -- 5, 6",
         "{1 3} -> 2; 6; 5--4<->2",
+        "\ufeff1 → 2 ← 3, 2 ↔ 4 -- 5, 6",
         '\n  {1, "3"}->2  # two parents\r\n<->(2, 4)\n\n4 -- 5,\n6,,',
     ],
 )
@@ -36,6 +37,11 @@ def test_order_of_vertices():
     assert Graph("a -> b", vertices=["b", "c", "a"]).vertices == ("b", "c", "a")
     assert Graph(vertices={"x10", "x2"}).vertices == ("x2", "x10")
     assert Graph(directed=np.array([[2, 1]])).vertices == ("1", "2")
+
+
+def test_names_in_any_script_and_like_keywords_need_no_quotes():
+    assert Graph("आयु -> Größe -> 身長").vertices == ("Größe", "आयु", "身長")
+    assert Graph("latent [fixed] -> fixed").fixed == {"latent"}
 
 
 def test_a_hyperedge_is_not_its_pairs_and_absorbs_them():
@@ -86,6 +92,8 @@ def test_plain_graphs_are_plain_in_networkx():
     [
         ("a -> b\nb => c", 2, 3, "'='"),
         ("a ->", 1, 5, "the text ends"),
+        ("a --> b", 1, 5, "the edges are"),
+        ("a ->\nb", 1, 5, "the line ends"),
         ("a b", 1, 3, "found 'b'"),
         ("a -> -> b", 1, 6, "expected a name"),
         ('a -> "b', 1, 6, "not closed"),

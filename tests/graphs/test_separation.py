@@ -1,4 +1,5 @@
 from itertools import combinations, product
+from math import comb
 from random import Random
 
 import pytest
@@ -136,6 +137,14 @@ def test_statements_leave_out_latent_vertices():
     g = Graph("a -> u -> b -> c, u [latent]")
     for name in "pairwise", "local", "ordered", "global":
         assert markov_statements(g, name) == [Statement("a _||_ c | b")]
+
+
+def test_global_statements_of_the_longest_path_that_is_listed():
+    path = Graph(undirected=[(v, v + 1) for v in range(1, 16)])
+    statements = markov_statements(path, "global")
+    assert all(is_separated(path, s.a, s.b, s.given) for s in statements)
+    # The pieces between the given vertices, none of them empty, go to the two sides in turn.
+    assert len(statements) == sum(comb(15 - k, k) for k in range(1, 8))
 
 
 def test_global_statements_of_a_large_graph_are_refused():
