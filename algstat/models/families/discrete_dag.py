@@ -1,6 +1,5 @@
 """Bayesian networks of discrete variables."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -59,9 +58,9 @@ class DiscreteDagFamily(NetworkFamily):
                 steps += [unsummed(u) for u in summed if u in parents]
                 summed = [u for u in summed if u not in parents]
                 margin = cells[(..., *[-1] * (len(order) - k - 1))]
-                new, old = margin[..., :-1], margin[..., -1:]
-                shape = [self.sizes[u] if u in parents else 1 for u in order[:k]] + [new.shape[-1]]
-                parameters = np.arange(math.prod(shape)).reshape(shape)
-                terms = np.stack(np.broadcast_arrays(new, parameters, old), axis=-1)
-                steps.append(Layer(new.ravel(), terms.reshape(-1, 3)))
+                margin = np.moveaxis(margin, [order.index(u) for u in parents], range(len(parents)))
+                # One parameter at a time: together, their products would swell the basis.
+                for row in np.ndindex(margin.shape[: len(parents)]):
+                    *states, old = margin[row].reshape(-1, self.sizes[v]).T
+                    steps += [Layer(new, np.column_stack((new, 0 * new, old))) for new in states]
         return Tower(ring, [Plan(tuple(steps), cells.T.ravel())], tuple(map(unsummed, summed)))
