@@ -10,10 +10,9 @@ import numpy as np
 
 from algstat.groebner.echelon import inverse
 from algstat.groebner.f4 import divisors
-from algstat.groebner.interpolation import next_standard_monomials
 from algstat.groebner.jit import kernel, subroutine
-from algstat.groebner.monomials import index_of
 from algstat.groebner.polys import Polys, grevlex
+from algstat.groebner.standard import standard_monomials
 from algstat.jobs import checkpoint, stop_flag
 
 MAX_ENTRIES = 2**27  # of the multiplication matrices
@@ -23,11 +22,7 @@ class Quotient:
     """The quotient ring of grevlex bases with these leading monomials, modulo any prime."""
 
     def __init__(self, leads: np.ndarray) -> None:
-        n, index = leads.shape[1], index_of(leads)
-        degrees = [np.zeros((1, n), np.int16)]
-        while len(degrees[-1]):
-            degrees.append(next_standard_monomials(degrees[-1], index, np.ones(n, bool)))
-        standard = np.concatenate(degrees)
+        n, standard = leads.shape[1], standard_monomials(leads)
         self._position = {monomial.tobytes(): i for i, monomial in enumerate(standard)}
         self._products = np.eye(n, dtype=np.int16)[:, None] + standard
         # A change of order needs few of the products, and nearly always the same for each prime.

@@ -13,11 +13,11 @@ from algstat.errors import MemoryLimitError
 from algstat.groebner.echelon import LANES, absorb, residue, subtract_multiple
 from algstat.groebner.f4 import Basis
 from algstat.groebner.jit import kernel, subroutine
-from algstat.groebner.monomials import Index, first_divisors
+from algstat.groebner.monomials import first_divisors
 from algstat.groebner.polys import Polys, block_starts, grevlex, multidegree_tags
+from algstat.groebner.standard import next_standard_monomials
 from algstat.jobs import checkpoint, stop_flag
 
-MAX_EXPONENTS = 2**28  # in all the monomials of one degree
 MAX_WIDTH = 2**14  # monomials of one multidegree
 
 
@@ -52,23 +52,6 @@ def interpolate(
             basis.complete(degree)
             standard = first_divisors(basis.store.index, monomials) < 0
             monomials = monomials[standard & ~monomials[:, alone].any(axis=1)]
-
-
-def next_standard_monomials(monomials: np.ndarray, leads: Index, allowed: np.ndarray) -> np.ndarray:
-    """The monomials in the `allowed` variables outside an ideal, from those of one degree less.
-
-    Both lists ascend in the reverse lexicographic order.
-    """
-    n, parts = monomials.shape[1], [monomials[:0]]
-    last = np.where(monomials.any(axis=1), n - 1 - (monomials[:, ::-1] > 0).argmax(axis=1), 0)
-    for v in np.flatnonzero(allowed)[::-1]:
-        checkpoint()
-        if sum(part.size for part in parts) > MAX_EXPONENTS:
-            raise MemoryLimitError("interpolation needs more monomials than fit in its memory")
-        part = monomials[np.count_nonzero(last > v) :].copy()
-        part[:, v] += 1
-        parts.append(part[first_divisors(leads, part) < 0])
-    return np.concatenate(parts)
 
 
 def _relations_among(

@@ -11,10 +11,10 @@ import numpy as np
 from flint import fmpz_mod_poly, fmpz_mod_poly_ctx
 
 from algstat.groebner.f4 import divisors
-from algstat.groebner.interpolation import next_standard_monomials
 from algstat.groebner.jit import kernel
-from algstat.groebner.monomials import first_divisors, index_of
+from algstat.groebner.monomials import first_divisors
 from algstat.groebner.polys import Polys, grevlex
+from algstat.groebner.standard import standard_monomials
 from algstat.jobs import checkpoint, stop_flag
 
 
@@ -26,7 +26,7 @@ def minimal_polynomials(
     J is zero-dimensional, with the grevlex Gröbner basis `basis`.
     """
     n, store = basis.variables, divisors(basis, grevlex(basis.variables), p)
-    standard = np.concatenate(list(_standard_monomials(basis.leads)))
+    standard = standard_monomials(basis.leads)
     position = {monomial.tobytes(): i for i, monomial in enumerate(standard)}
 
     def positions(monomials: np.ndarray) -> np.ndarray:
@@ -57,13 +57,6 @@ def minimal_polynomials(
     for sequence in sequences:
         checkpoint()
         yield fmpz_mod_poly_ctx(p).minpoly(sequence.tolist())
-
-
-def _standard_monomials(leads: np.ndarray) -> Iterator[np.ndarray]:
-    index, monomials = index_of(leads), np.zeros((1, leads.shape[1]), np.int16)
-    while len(monomials):
-        yield monomials
-        monomials = next_standard_monomials(monomials, index, np.ones(leads.shape[1], bool))
 
 
 @kernel

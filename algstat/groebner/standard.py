@@ -1,0 +1,35 @@
+"""The standard monomials of a monomial ideal: those outside it."""
+
+import numpy as np
+
+from algstat.errors import MemoryLimitError
+from algstat.groebner.monomials import Index, first_divisors, index_of
+from algstat.jobs import checkpoint
+
+MAX_EXPONENTS = 2**28  # in all the monomials of one degree
+
+
+def standard_monomials(leads: np.ndarray) -> np.ndarray:
+    """All of them, ascending, for an ideal that leaves finitely many."""
+    n, index = leads.shape[1], index_of(leads)
+    degrees = [np.zeros((1, n), np.int16)]
+    while len(degrees[-1]):
+        degrees.append(next_standard_monomials(degrees[-1], index, np.ones(n, bool)))
+    return np.concatenate(degrees)
+
+
+def next_standard_monomials(monomials: np.ndarray, leads: Index, allowed: np.ndarray) -> np.ndarray:
+    """The monomials in the `allowed` variables outside an ideal, from those of one degree less.
+
+    Both lists ascend in the reverse lexicographic order.
+    """
+    n, parts = monomials.shape[1], [monomials[:0]]
+    last = np.where(monomials.any(axis=1), n - 1 - (monomials[:, ::-1] > 0).argmax(axis=1), 0)
+    for v in np.flatnonzero(allowed)[::-1]:
+        checkpoint()
+        if sum(part.size for part in parts) > MAX_EXPONENTS:
+            raise MemoryLimitError("one degree has more standard monomials than fit in memory")
+        part = monomials[np.count_nonzero(last > v) :].copy()
+        part[:, v] += 1
+        parts.append(part[first_divisors(leads, part) < 0])
+    return np.concatenate(parts)
