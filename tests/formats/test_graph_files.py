@@ -250,6 +250,7 @@ def test_lavaan_agrees_with_lavaanify(read, tmp_path):
         pytest.skip("lavaan is not installed")
     for model, theirs in zip(LAVAAN_MODELS, run.stdout.splitlines(), strict=True):
         with warnings.catch_warnings(action="error"):
+            warnings.filterwarnings("ignore", "a graph cannot hold the restrictions")
             assert read(model).replace(latent=()) == Graph(theirs), model
 
 
@@ -260,3 +261,27 @@ def test_a_file_of_graphs(tmp_path):
     path.write_text("a -> b\n\na ->\n")
     with pytest.raises(ParseError, match="line 3"):
         read_graphs(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("f =~ x + a*y + a*z", "f=~y.*f=~z"),
+        ("f =~ x + label('a')*y + 'a'*z", "f=~y.*f=~z"),
+        ("y ~ 0.5*x", "y~x"),
+        ("y ~ -1*x", "y~x"),
+        ("f =~ 1*x + 1*y + z", "f=~y"),
+        ("y ~ x; y ~~ 0*y", "y~~y"),
+        ("y ~ a*x + b*z; a == 2*b", "y~x.*y~z"),
+        ("y ~ x + equal('y~x')*z", "y~z"),
+        ("f =~ 1*x + y + z; y ~ 0*x", None),
+        ("f =~ NA*x + start(2)*y + 0.5?z; f ~~ 1*f", None),
+        ("m ~ a*x; y ~ b*m; ab := a*b", None),
+    ],
+)
+def test_restrictions_of_lavaan_are_not_lost_in_silence(tmp_path, recwarn, text, named):
+    (tmp_path / "model.lav").write_text(text)
+    read_graph(tmp_path / "model.lav")
+    messages = [str(warning.message) for warning in recwarn]
+    assert len(messages) == bool(named)
+    assert all(re.search(f"restrictions on .?{named}", message) for message in messages)

@@ -1,12 +1,12 @@
 """The model syntax of lavaan (Rosseel 2012, lavaan: an R package for structural equations)."""
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
-from lark import Token
+from lark import Token, Tree
 
 from algstat.errors import TooLargeError
 from algstat.formats.readers.reading import Draft, Grammar, fault
@@ -38,7 +38,22 @@ OTHER: /[?\/^]|\*\*/
 """,
 )
 _SIGNS = {"=~": "->", "~": "<-", "<~": "<-", "~~": "<->"}
-_ON_PARAMETERS = (":=", "==", "<", ">", "<=", ">=")
+_COMPARISONS = ("==", "<", ">", "<=", ">=")
+_HINTS = ("start", "prior", "efa", "rv")  # modifiers that restrict nothing
+
+Modifier = float | str | None  # a fixed value, a label, or nothing
+
+
+class _Relation(NamedTuple):
+    """One parameter. An intercept, a threshold or a factor with no indicator has no `right`."""
+
+    left: Token
+    operator: str
+    right: Token | None
+    modifier: Modifier
+
+    def __str__(self) -> str:
+        return f"{self.left}{self.operator}{self.right or 1}"
 
 
 def read_lavaan(text: str) -> Graph:
@@ -46,11 +61,13 @@ def read_lavaan(text: str) -> Graph:
     draft = Draft()
     roles: dict[str, set[str]] = defaultdict(set)  # "~x" is the right of a ~, and "x~" its left
     stated: set[frozenset[str]] = set()
-    for left, operator, right, absent in _relations(text):
+    statements = _statements(text)
+    relations = list(_relations(statements))
+    for left, operator, right, modifier in relations:
         draft.vertices.add(left)
         if operator in ("=~", "<~"):
             draft.marks["latent"].add(left)
-        if right is None:  # an intercept, a threshold, or a factor with no indicator
+        if right is None:
             roles["x~~"].add(left)
             continue
         draft.vertices.add(right)
@@ -58,9 +75,15 @@ def read_lavaan(text: str) -> Graph:
         roles[f"{operator}x"].add(right)
         if operator == "~~":
             stated.add(frozenset((left, right)))
-        if not absent and (operator != "~~" or left != right):
+        if modifier != 0 and (operator != "~~" or left != right):
             draft.join([left], _SIGNS[operator], [right], right)
     _add_default_covariances(draft, roles, stated)
+    if ignored := _restrictions(statements, relations, draft.marks["latent"]):
+        warnings.warn(
+            f"a graph cannot hold the restrictions on {listing(ignored, 8)}: these parameters are "
+            "left free, so a fit has fewer degrees of freedom than lavaan's",
+            stacklevel=3,
+        )
     return draft.graph()
 
 
@@ -95,33 +118,68 @@ def _add_default_covariances(
         )
 
 
-def _relations(text: str) -> Iterator[tuple[Token, str, Token | None, bool]]:
-    """Each variable, operator and other variable, and whether the parameter is fixed at 0."""
+def _restrictions(statements: list[Any], relations: list[_Relation], latent: set[str]) -> set[str]:
+    """The parameters that are tied or fixed, beyond a zero edge and one scale for each factor."""
+    labels = Counter(r.modifier for r in relations if isinstance(r.modifier, str))
+    ties = [s for s in statements if s.children[1] in _COMPARISONS]
+    compared = {name for s in ties for name in s.scan_values(lambda token: token.type == "NAME")}
+    found, scaled = compared - set(labels), set[str]()
+    for r in relations:
+        is_variance = r.operator == "~~" and r.left == r.right
+        if isinstance(r.modifier, str):
+            if labels[r.modifier] > 1 or r.modifier in compared or "(" in r.modifier:
+                found.add(str(r))
+        elif r.modifier and (r.operator == "=~" or is_variance) and r.left in latent - scaled:
+            scaled.add(r.left)
+        elif r.modifier or (r.modifier == 0 and is_variance):
+            found.add(str(r))
+    return set(map(str, found))
+
+
+def _statements(text: str) -> list[Any]:
     statements: list[Any] = _GRAMMAR.parse(text).children
     for statement in statements:
         if isinstance(statement, Token):
             raise fault(f"`{statement}` begins one of several models; give each a file", statement)
-        lefts, sign, rights = statement.children
+    return statements
+
+
+def _relations(statements: list[Any]) -> Iterator[_Relation]:
+    for lefts, sign, rights in (statement.children for statement in statements):
         operator = "".join(sign.split())
-        if operator in _ON_PARAMETERS:
+        if operator == ":=" or operator in _COMPARISONS:
             continue
         for left, _ in _terms(lefts, sign):
             if left.type != "NAME":
                 raise fault(f"expected a variable before {operator}, found {left}", left)
-            for right, absent in _terms(rights, sign):
+            for right, modifier in _terms(rights, sign):
                 is_edge = right.type == "NAME" and operator in _SIGNS
-                yield left, operator, right if is_edge else None, absent
+                yield _Relation(left, operator, right if is_edge else None, modifier)
 
 
-def _terms(side: Any, sign: Token) -> Iterator[tuple[Token, bool]]:
+def _terms(side: Any, sign: Token) -> Iterator[tuple[Token, Modifier]]:
     for term in side.children:
         if isinstance(term, Token):
             raise fault("terms are joined by +", term)
         *modifiers, last = term.children
         if not isinstance(last, Token) or (last.type != "NAME" and last not in ("0", "1")):
             raise fault(f"each term beside {sign} should end in a variable", sign)
-        match modifiers:
-            case [Token(type="NUMBER") as value, "*"]:
-                yield last, float(value.rstrip("L")) == 0
-            case _:
-                yield last, False
+        yield last, _modifier(modifiers)
+
+
+def _modifier(parts: list[Any]) -> Modifier:
+    """What precedes the `*` of a term. Any other expression, as in equal("y~x"), is "(...)"."""
+    match parts:
+        case [] | ["NA", "*"] | [*_, "?"]:
+            return None
+        case [Token(type="NUMBER") as value, "*"]:
+            return float(value.rstrip("L"))
+        case [Token(type="NAME" | "STRING") as label, "*"]:
+            return label.strip("\"'")
+        case [Tree(children=[Token() as function, *_]), "*"] if function in _HINTS:
+            return None
+        case [Tree(children=["label", Tree() as label]), "*"]:
+            return "".join(label.scan_values(bool)).strip("\"'")
+        case ["-", Token(type="NUMBER") as value, "*"]:
+            return -float(value.rstrip("L"))
+    return "(...)"
