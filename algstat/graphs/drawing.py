@@ -5,7 +5,11 @@ blue, bidirected edges and hyper-edges red, and fixed vertices square.
 """
 
 import html
+import os
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from algstat.errors import AlgstatError, TooLargeError
@@ -28,6 +32,7 @@ _LOOKS = {
     "selected": 'peripheries=2, fillcolor="#dddddd"',
     "fixed": "shape=box",
 }
+_DRAWING = threading.Lock()
 
 
 def draw(g: Graph, path: PathLike | None = None, format: str | None = None) -> str | bytes:
@@ -54,12 +59,24 @@ def draw(g: Graph, path: PathLike | None = None, format: str | None = None) -> s
     if program == "neato" and edges > _MAX_ROUTED:
         layout.graph_attr.update(splines="line", overlap="scale", outputorder="edgesfirst")
         layout.graph_attr.update(mode="sgd", maxiter=15)
-    picture = layout.draw(format=format, prog=program)
+    with _quiet():
+        picture = layout.draw(format=format, prog=program)
     if format == "svg":  # Graphviz copies names into comments, with characters that XML forbids
         picture = re.sub(rb"[\x01-\x08\x0b\x0c\x0e-\x1f]", b"", picture)
     if path is not None:
         write_whole(path, picture)
     return picture.decode() if format == "svg" else picture
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Mute standard error, where the Fontconfig in pygraphviz complains of newer settings."""
+    with _DRAWING, open(os.dup(2), "wb") as terminal, open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), 2)
 
 
 def dot_source(g: Graph) -> str:
