@@ -27,7 +27,7 @@ MAX_TABLE_BYTES = 8_000_000_000
 MAX_LINE_LENGTH = 5_000_000
 
 _SAMPLED_LINES = 500
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 5_000_000
 _TOTALS = ("total", "totals", "grand total", "sum")
 _FENCE = "```"  # it closes a table copied from Markdown; the opening one passes as a title
 

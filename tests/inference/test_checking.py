@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.stats import chi2_contingency
 
 from algstat import (
     AlgstatError,
@@ -202,3 +203,17 @@ def test_the_plot(tmp_path):
     assert "<svg" in (tmp_path / "rows.svg").read_text()
     with pytest.raises(AlgstatError, match="nothing to plot"):
         plot_check(report[:0])
+
+
+def test_many_rows_give_the_tests_of_their_counts():
+    model = DiscreteModel(Graph(directed=[(v - k, v) for v in range(20) for k in (1, 3) if v >= k]))
+    cases = model.simulate(70_000, seed=2)
+    report = check(model, cases)
+    for _, row in report[::25].iterrows():
+        statement = Statement(row["constraint"])
+        strata = cases.groupby(sorted(statement.given)) if statement.given else [((), cases)]
+        sides = sorted(statement.a), sorted(statement.b)
+        tables = [pd.crosstab(*([part[v] for v in side] for side in sides)) for _, part in strata]
+        options = {"correction": False, "lambda_": "log-likelihood"}
+        deviance = sum(chi2_contingency(table, **options).statistic for table in tables)
+        assert row["statistic"] == pytest.approx(deviance)

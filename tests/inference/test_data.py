@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from algstat import AlgstatError, DiscreteModel, GaussianModel, check, fit
+from algstat import AlgstatError, DiscreteModel, GaussianModel, check, compare, fit
 from tests.inference.cases import case_frame, count_frame
 
 CHAIN = "dose -> level -> effect"
@@ -151,6 +151,11 @@ WORDS = CASES.replace({0: "no", 1: "yes", 2: "maybe"})
 )
 def test_no_doubtful_level_passes_in_silence(function, data, states, note):
     assert note in " ".join(function(DiscreteModel(CHAIN, states), data).notes)
+
+
+def test_a_ranking_says_how_the_data_were_read():
+    ranking = compare([DiscreteModel(CHAIN)] * 2, changed(WORDS, "level", 4, "yse"))
+    assert repr(ranking).count("'yse' only in row 5") == 1
 
 
 def test_clean_data_draw_no_remark():

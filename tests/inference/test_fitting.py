@@ -303,5 +303,12 @@ def test_the_bootstrap_of_a_table_too_large_to_build():
     graph = random_graph(30, 0, bidirected=2)
     data = random_cases(graph, 300, 0)
     assert 0 < fit(DiscreteModel(graph), data).bootstrap(3).p_value <= 1
-    with pytest.raises(AlgstatError, match="past the limit"):
+    with pytest.raises(AlgstatError, match="the limit"):
         _ = fit(DiscreteModel(graph), data).fitted
+
+
+def test_a_large_district_that_equals_a_dag():
+    star = DiscreteModel(Graph(bidirected=[("hub", leaf) for leaf in range(13)]))
+    dag = DiscreteModel(Graph(directed=[(leaf, "hub") for leaf in range(13)]))
+    cases = dag.simulate(500, seed=0)
+    assert fit(star, cases).loglik == pytest.approx(fit(dag, cases).loglik)

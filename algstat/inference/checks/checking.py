@@ -1,35 +1,38 @@
 """A test of each constraint of a model. No model is fitted, and the whole table is never built."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import combinations, product
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice
 from typing import Any
 
 import numpy as np
 
-from algstat.errors import TooLargeError
+from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.graph import Graph
-from algstat.graphs.separation import separator
-from algstat.graphs.statements import Statement
+from algstat.graphs.names import listing
+from algstat.graphs.separation import require_separation_defined
+from algstat.graphs.states import States
 from algstat.inference.checks import covariances, tables
+from algstat.inference.checks.consequences import consequences, separations, sides_of
 from algstat.inference.checks.outcomes import Outcome, remarks, untested
 from algstat.inference.checks.verma import verma
 from algstat.inference.data.problems import Problem, prepare
-from algstat.inference.data.samples import Cases, Covariance
+from algstat.inference.data.samples import Cases, Covariance, Sample
 from algstat.inference.reports import Report
 from algstat.jobs import checkpoint, supervise
 from algstat.models.constraints import Constraint, Independence, RankConstraint
+from algstat.models.discrete import DiscreteModel
 from algstat.models.equations.binomials import BinomialConstraint, NoInteraction
 from algstat.models.equations.verma import VermaConstraint
+from algstat.models.gaussian import GaussianModel
 from algstat.models.inequalities.inequality import Inequality
 from algstat.models.linear.identifiability import HalfTrekEquation
-from algstat.models.model import Model
+from algstat.models.model import GraphicalModel, Model
 
-__all__ = ["check"]
+__all__ = ["check", "check_separations"]
 
-CASES_PER_CELL = 10  # with fewer on average, the data do not fill a table
-MAX_WHOLE_CELLS = {"independence": 2**12, "verma": 2**10, "flattening": 2**9}
 BATCH_CELLS = 2**13  # constraints whose joint margin is no larger share one pass over the rows
+LOOK_AHEAD = 500  # a batch is chosen among so many constraints
 
 
 def check(model: Model, data: Any, n: float | None = None) -> Report:
@@ -38,7 +41,8 @@ def check(model: Model, data: Any, n: float | None = None) -> Report:
     `p_adjusted` allows for the number of tests (Holm 1979): the data contradict the model at level
     α if any is below α. A constraint with more cells than the data can fill is replaced by its
     low-order consequences. `attrs["complete"]` says whether the rows test all the model's
-    equations, and `attrs["notes"]`, printed under them, what was left out.
+    equations, and `attrs["notes"]`, printed under them, what was left out. `attrs["latex"]`
+    maps the text of each constraint to its LaTeX.
 
     >>> from algstat import DiscreteModel
     >>> check(DiscreteModel("x, y"), [[10, 5], [4, 12]])
@@ -49,6 +53,45 @@ def check(model: Model, data: Any, n: float | None = None) -> Report:
     return supervise("check", lambda: _check(problem))
 
 
+def check_separations(
+    graph: Graph | str,
+    data: Any,
+    n: float | None = None,
+    *,
+    gaussian: bool = False,
+    states: States = None,
+) -> Report:
+    """As `check`, for a graph that has no model here: each separable pair, given a separator.
+
+    Such a graph has selected or fixed vertices, or both lines and arrows. The data are the cases
+    that were selected, so a selected vertex needs no column.
+
+    >>> list(check_separations("x -> s <- y, y -> z, s [selected]", np.ones((2, 2, 2))).constraint)
+    ['x _||_ z | y']
+    """
+    g = Graph(graph) if isinstance(graph, str) else graph
+    require_separation_defined(g)
+    if gaussian and states is not None:
+        raise AlgstatError("states are for discrete variables, not Gaussian ones")
+    if not gaussian:
+        g.topological_order()  # around a cycle, separation says nothing of a table
+    known = {v: k for v, k in g.states.items() if v in g.observed}
+    variables = Graph(vertices=g.observed, states=known)
+    problem = prepare(
+        GaussianModel(variables) if gaussian else DiscreteModel(variables, states), data, n
+    )
+    notes = list(problem.notes)
+    if g.selected:
+        notes.append(f"The data are taken to be the cases selected on {listing(g.selected)}.")
+
+    def run() -> Report:
+        tested = list(separations(g, combinations(g.observed, 2), problem.model.family.space))
+        gaps = ["only the independences of pairs are tested"]
+        return _report(_outcomes(tested, problem.sample), gaps, notes)
+
+    return supervise("check", run)
+
+
 def _check(problem: Problem) -> Report:
     model, sample, gaps = problem.model, problem.sample, []
     try:
@@ -56,44 +99,49 @@ def _check(problem: Problem) -> Report:
         if not equations.complete:
             gaps.append("the model may have other equations, which vanishing_ideal() finds")
     except TooLargeError as error:
-        if not hasattr(model, "graph"):
+        if not isinstance(model, GraphicalModel):
             raise
         gaps.append(f"only independences are tested, as {error}")
-        equations = list(_pairs(model, combinations(model.observed, 2)))
-    planned = {c: _consequences(c, model, sample) for c in equations}
-    inequalities = model.inequalities()
-    tested = [*dict.fromkeys(c for parts in planned.values() for c in parts), *inequalities]
-
-    rows: list[tuple] = []
-    reduced = sum(parts != [c] for c, parts in planned.items())
-    for constraint, margin in _with_margins(tested, sample):
-        checkpoint(f"constraint {len(rows) + 1} of {len(tested)}")
-        outcome = _test(constraint, margin)
-        reduced += outcome.partial and constraint in planned
-        rows.append((str(constraint), constraint.kind, *outcome[:4]))
-    if reduced:
+        pairs = combinations(model.observed, 2)
+        equations = list(separations(model.graph, pairs, model.family.space))
+    planned = {c: consequences(c, model, sample) for c in equations}
+    inequalities = model.inequalities() if isinstance(model, DiscreteModel) else None
+    tested = [*dict.fromkeys(chain(*planned.values())), *(inequalities or ())]
+    outcomes = _outcomes(tested, sample)
+    if reduced := sum(parts != [c] or outcomes[c].partial for c, parts in planned.items()):
         gaps.append(
             f"{reduced} of {len(planned)} constraints span more cells than the data can fill, "
             "so their low-order consequences are tested"
         )
-    if idle := sum(not df for _, _, _, df, _, _ in rows):
-        gaps.append(f"the data hold nothing to test {idle} of {len(rows)} rows")
-    return _report(rows, gaps, [*problem.notes], getattr(inequalities, "complete", True))
+    notes = list(problem.notes)
+    if inequalities is not None and not inequalities.complete:
+        notes.append("The latents may impose inequalities that are not tested here.")
+    return _report(outcomes, gaps, notes)
 
 
-def _report(rows: list[tuple], gaps: list[str], notes: list[str], all_inequalities: bool) -> Report:
+def _outcomes(constraints: Sequence[Constraint], sample: Sample) -> dict[Constraint, Outcome]:
+    outcomes: dict[Constraint, Outcome] = {}
+    for constraint, margin in _with_margins(constraints, sample):
+        checkpoint(f"constraint {len(outcomes) + 1} of {len(constraints)}")
+        outcomes[constraint] = _test(constraint, margin)
+    return {constraint: outcomes[constraint] for constraint in constraints}
+
+
+def _report(outcomes: dict[Constraint, Outcome], gaps: list[str], notes: list[str]) -> Report:
+    rows = [(str(c), c.kind, o.statistic, o.df, o.p_value, o.note) for c, o in outcomes.items()]
     types = {"statistic": float, "df": int, "p_value": float}
     report = Report(rows, columns=["constraint", "kind", *types, "note"]).astype(types)
-    adjusted = holm(report["p_value"].to_numpy(), int((report["df"] > 0).sum()))
-    report.insert(5, "p_adjusted", adjusted)
-    if not report["df"].any():
+    tests = int((report["df"] > 0).sum())
+    report.insert(5, "p_adjusted", holm(report["p_value"].to_numpy(), tests))
+    if tests < len(rows):
+        gaps = [*gaps, f"the data hold nothing to test {len(rows) - tests} of {len(rows)} rows"]
+    if not tests:
         reason = "the data say nothing on the constraints" if rows else "no constraint was found"
-        notes.append(f"Nothing to test: {reason}. This is no evidence for the model.")
+        notes = [*notes, f"Nothing to test: {reason}. This is no evidence for the model."]
     if gaps:
-        notes.append(f"This list is incomplete: {'; '.join(gaps)}.")
-    if not all_inequalities:
-        notes.append("The latents may impose inequalities that are not tested here.")
-    report.attrs = {"complete": not gaps, "notes": tuple(notes)}
+        notes = [*notes, f"This list is incomplete: {'; '.join(gaps)}."]
+    latex = {str(c): c.to_latex() for c in outcomes}
+    report.attrs = {"complete": not gaps, "notes": tuple(notes), "latex": latex}
     return report
 
 
@@ -106,75 +154,36 @@ def holm(p_values: np.ndarray, tests: int) -> np.ndarray:
     return adjusted
 
 
-def _consequences(constraint: Constraint, model: Any, sample: Any) -> list[Constraint]:
-    """The constraint itself if the data fill its table, and otherwise smaller ones."""
-    if not isinstance(sample, Cases) or constraint.kind not in MAX_WHOLE_CELLS:
-        return [constraint]
-    most = min(sample.n / CASES_PER_CELL, MAX_WHOLE_CELLS[constraint.kind])
-    if sample.cells(constraint.vertices) <= max(most, 16):
-        return [constraint]
-    if isinstance(constraint, Independence):
-        statement = constraint.statement
-        return list(_pairs(model, product(*_sides(constraint, statement.a, statement.b))))
-    if isinstance(constraint, VermaConstraint):
-        return list(constraint.by_vertex())
-    assert isinstance(constraint, RankConstraint)
-    sides = _sides(constraint, constraint.rows, constraint.columns)
-    blocks = product(*(_blocks(side, constraint.rank, sample) for side in sides))
-    return [replace(constraint, rows=rows, columns=columns) for rows, columns in blocks]
-
-
-def _pairs(model: Any, pairs: Iterable[Sequence[str]]) -> Iterator[Independence]:
-    """Each pair that can be separated, given a minimal separator."""
-    if hasattr(model, "graph"):
-        graph = model.graph
-    else:
-        lines = {pair for facet in model.facets for pair in combinations(facet, 2)}
-        graph = Graph(vertices=model.observed, undirected=lines)
-    for pair in pairs:
-        checkpoint()
-        a, b = graph.ordered(pair)
-        if (given := separator(graph, a, b)) is not None:
-            yield Independence(Statement(a, b, given), model.family.space)
-
-
-def _blocks(side: list[str], rank: int, sample: Cases) -> list[frozenset[str]]:
-    """Runs of vertices that cover a side, each just long enough to have over `rank` states."""
-    blocks, block = [], []
-    for v in side:
-        block.append(v)
-        if sample.cells(block) > rank:
-            blocks.append(frozenset(block))
-            block = []
-    if block:
-        for v in (v for v in reversed(side) if v not in block and sample.cells(block) <= rank):
-            block.append(v)
-        blocks.append(frozenset(block))
-    return blocks
-
-
-def _sides(constraint: Constraint, *sets: frozenset[str]) -> list[list[str]]:
-    return [[v for v in constraint.vertices if v in members] for members in sets]
-
-
-def _with_margins(constraints: list[Constraint], sample: Any) -> Iterator[tuple[Constraint, Any]]:
+def _with_margins(
+    constraints: Sequence[Constraint], sample: Sample
+) -> Iterator[tuple[Constraint, Sample]]:
     """Each constraint with a sample that has its vertices, and few rows where that is possible."""
-    batches: list[tuple[dict[str, None], list[Constraint]]] = []
     if not isinstance(sample, Cases) or sample.rows <= 4 * BATCH_CELLS:
         yield from ((constraint, sample) for constraint in constraints)
         return
-    for constraint in constraints:
-        own = dict.fromkeys(constraint.vertices)
-        if not batches or sample.cells(batches[-1][0] | own) > BATCH_CELLS:
-            batches.append(({}, []))
-        batches[-1][0].update(own)
-        batches[-1][1].append(constraint)
-    for vertices, members in batches:
-        margin = sample.distinct(list(vertices)) if len(members) > 1 else sample
-        yield from ((constraint, margin) for constraint in members)
+    left = {constraint: frozenset(constraint.vertices) for constraint in constraints}
+    while left:
+        ahead = dict(islice(left.items(), LOOK_AHEAD))
+        vertices = _batch(list(ahead.values()), sample)
+        members = [constraint for constraint, own in ahead.items() if own <= vertices]
+        margin = sample.distinct(sorted(vertices)) if len(members) > 1 else sample
+        for constraint in members:
+            del left[constraint]
+            yield constraint, margin
 
 
-def _test(constraint: Constraint, sample: Any) -> Outcome:
+def _batch(needs: list[frozenset[str]], sample: Cases) -> frozenset[str]:
+    """The first set, grown while it can be by the few vertices that complete the most others."""
+    vertices = needs[0]
+    while lacking := Counter(rest for own in needs if (rest := own - vertices)):
+        more = max(lacking, key=lambda rest: lacking[rest] / len(rest) ** 2)
+        if sample.cells(vertices | more) > BATCH_CELLS:
+            break
+        vertices |= more
+    return vertices
+
+
+def _test(constraint: Constraint, sample: Sample) -> Outcome:
     try:
         if isinstance(sample, Covariance):
             return _test_covariance(constraint, sample)
@@ -185,10 +194,10 @@ def _test(constraint: Constraint, sample: Any) -> Outcome:
 
 def _test_covariance(c: Constraint, sample: Covariance) -> Outcome:
     if isinstance(c, Independence):
-        a, b, given = _sides(c, c.statement.a, c.statement.b, c.statement.given)
+        a, b, given = sides_of(c, c.statement.a, c.statement.b, c.statement.given)
         return covariances.independence(sample, a, b, given)
     if isinstance(c, RankConstraint):
-        rows, columns = _sides(c, c.rows, c.columns)
+        rows, columns = sides_of(c, c.rows, c.columns)
         return covariances.rank_at_most(sample, rows, columns, c.rank)
     assert isinstance(c, HalfTrekEquation)
     return covariances.half_trek(sample, c)
@@ -196,14 +205,14 @@ def _test_covariance(c: Constraint, sample: Covariance) -> Outcome:
 
 def _test_table(c: Constraint, sample: Cases) -> Outcome:
     if isinstance(c, Independence):
-        given, a, b = _sides(c, c.statement.given, c.statement.a, c.statement.b)
+        given, a, b = sides_of(c, c.statement.given, c.statement.a, c.statement.b)
         strata = sample.stratified(given, a, b)
         outcome = tables.independence(strata)
         nominal = sample.cells(given) * (sample.cells(a) - 1) * (sample.cells(b) - 1)
         adjusted = 0 < outcome.df < nominal and f"df adjusted for empty margins (nominal {nominal})"
         return outcome._replace(note=remarks(adjusted, outcome.note))
     if isinstance(c, RankConstraint):
-        strata = sample.stratified(*_sides(c, c.given, c.rows, c.columns))
+        strata = sample.stratified(*sides_of(c, c.given, c.rows, c.columns))
         return tables.rank_at_most(strata, c.rank)
     if isinstance(c, VermaConstraint):
         return verma(c, sample)

@@ -56,7 +56,8 @@ def exact_test(
         expected, kind = fit.fitted.ravel(), STATISTICS.index(statistic)
         observed = score(counts, expected, kind)
         if not fit.df:
-            return MonteCarloTest(0.0, 1.0, 0.0, 0, ("Nothing to test: the model is saturated.",))
+            saturated = "Nothing to test: the model is saturated."
+            return MonteCarloTest(0.0, 1.0, 0.0, 0, (*problem.notes, saturated))
         scores, moved = _chain(toric.family.markov_basis(), counts, fit, kind, samples, seed)
         extreme = scores >= observed - 1e-7 - 1e-14 * fit.n * np.log(fit.n)
         means = [batch.mean() for batch in np.array_split(extreme, BATCHES)]

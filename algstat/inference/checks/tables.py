@@ -5,8 +5,8 @@ from scipy.special import chdtrc, rel_entr, xlogy
 
 from algstat.inference.checks.outcomes import Outcome, chi_square, remarks, untested, wald
 from algstat.inference.data.samples import Cases
-from algstat.inference.fits.factors import is_sparse
 from algstat.inference.fits.loglinear import HierarchicalEstimate
+from algstat.inference.fits.tables import is_sparse
 from algstat.models.equations.binomials import NoInteraction
 from algstat.models.families.hierarchical import HierarchicalFamily
 

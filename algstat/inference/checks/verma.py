@@ -9,9 +9,10 @@ from algstat.ideals.kernels.formulas import Formula, Margin
 from algstat.ideals.kernels.tables import tabulate
 from algstat.inference.checks.outcomes import Outcome, chi_square, remarks, untested, wald
 from algstat.inference.data.samples import Cases
-from algstat.inference.fits.factors import Factor, is_sparse
+from algstat.inference.fits.tables import is_sparse
 from algstat.jobs import checkpoint
 from algstat.models.equations.verma import VermaConstraint
+from algstat.models.factors import Factor
 
 MAX_KERNEL_CELLS = 2**18
 MAX_GRADIENT_ENTRIES = 2**21

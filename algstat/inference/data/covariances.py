@@ -8,12 +8,11 @@ import pandas as pd
 from algstat.errors import AlgstatError
 from algstat.graphs.names import listing, quote
 from algstat.inference.data import columns
-from algstat.inference.data.samples import Covariance, require_total
+from algstat.inference.data.samples import BLOCK_ROWS, Covariance, require_total
 
 LEAST_EIGENVALUE = 1e-10  # of the correlations; below it, a statistic is rounding noise
 LEAST_SPREAD = 1e-13  # of a column, relative to its size
 MAGNITUDES = 1e-100, 1e100  # squares of these still fit in a float
-BLOCK_ROWS = 2**15
 
 
 def read_covariance(

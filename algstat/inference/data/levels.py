@@ -30,19 +30,14 @@ def read_levels(column: pd.Series, declared: int | None) -> Coded:
 
     Doubtful levels are refused, unless the `declared` number of states vouches for them.
     """
-    try:
-        codes, values = pd.factorize(column)
-    except TypeError:
-        raise AlgstatError(f"{name_of(column)} must hold numbers or text") from None
-    if codes.min() < 0:
-        raise missing_values(column, codes < 0)
+    codes, values, times = _distinct(column)
     _require_few(column, values, declared)
     seen = values.tolist()
     if blank := [i for i, x in enumerate(seen) if not str(x).strip()]:
         raise missing_values(column, np.isin(codes, blank))
     if len(seen) == 1:
         raise AlgstatError(f"{name_of(column)} is constant: every row has {seen[0]!r}")
-    lone = _lone_levels(codes, seen)
+    lone = _lone_levels(codes, seen, times)
     doubts = [f"{name_of(column)} {doubt}" for doubt in _doubts(seen, lone)]
     if doubts and len(seen) != declared:
         raise AlgstatError(
@@ -57,6 +52,17 @@ def read_levels(column: pd.Series, declared: int | None) -> Coded:
     return Coded(recode.take(codes), levels, notes)
 
 
+def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index, np.ndarray]:
+    """The number of each row's value, the values, and how often each occurs."""
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError:
+        raise AlgstatError(f"{name_of(column)} must hold numbers or text") from None
+    if codes.min() < 0:
+        raise missing_values(column, codes < 0)
+    return codes, values, np.bincount(codes)
+
+
 def _require_few(column: pd.Series, values: pd.Index, declared: int | None) -> None:
     found = f"{name_of(column)} has {len(values):,} levels"
     if declared is not None:
@@ -69,9 +75,9 @@ def _require_few(column: pd.Series, values: pd.Index, declared: int | None) -> N
         raise TooLargeError(f"{found}, past the limit of {MAX_LEVELS:,}: {_MEASUREMENT_ADVICE}")
 
 
-def _lone_levels(codes: np.ndarray, seen: list[Any]) -> dict[Any, int]:
+def _lone_levels(codes: np.ndarray, seen: list[Any], times: np.ndarray) -> dict[Any, int]:
     """The levels that stand out by occurring once, each with its row."""
-    once = np.flatnonzero(np.bincount(codes) == 1)
+    once = np.flatnonzero(times == 1)
     if len(codes) < ROWS_PER_LEVEL * len(seen):
         return {}
     return {seen[i]: int((codes == i).argmax()) + 1 for i in once[:3]}

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.names import listing
+from algstat.errors import AlgstatError
+from algstat.models.factors import MAX_CELLS, require_cells
 
-MAX_CELLS = 2**24  # in any one table that is built
 MAX_TOTAL = 10**12  # past this, rounding error shows in a deviance
+BLOCK_ROWS = 2**16  # rows are taken in blocks that stay in the processor's cache
 
 
 def require_total(total: float, n: float | None) -> None:
@@ -20,14 +20,6 @@ def require_total(total: float, n: float | None) -> None:
         raise AlgstatError(f"n is {n:g}, but the data hold {total:g} cases; leave n out")
     if total > MAX_TOTAL:
         raise AlgstatError(f"the counts add up to {total:g}, past the limit of {MAX_TOTAL:g}")
-
-
-def require_small(vertices: Iterable[str], cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise TooLargeError(
-            f"the table of {listing(vertices, 12)} has {cells:,} cells, "
-            f"past the limit of {MAX_CELLS:,}"
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,20 +56,24 @@ class Cases:
     def cells(self, vertices: Iterable[str]) -> int:
         return math.prod(self.shape(vertices))
 
-    def positions(self, vertices: Sequence[str]) -> np.ndarray:
+    def positions(self, vertices: Sequence[str], rows: slice = slice(None)) -> np.ndarray:
         """Where each row lies in the flattened margin on `vertices`."""
-        position = np.zeros(self.rows, np.min_scalar_type(self.cells(vertices)))
+        position = np.zeros(len(range(self.rows)[rows]), np.min_scalar_type(self.cells(vertices)))
         for v in vertices:
             position *= len(self.levels[v])
-            np.add(position, self.codes[v], out=position, casting="unsafe")
+            position += self.codes[v][rows].astype(position.dtype, copy=False)
         return position
 
     def margin(self, vertices: Sequence[str]) -> np.ndarray:
         """The table of counts with one axis for each of `vertices`."""
         cells = self.cells(vertices)
-        require_small(vertices, cells)
-        table = np.bincount(self.positions(vertices), self.counts, cells)
-        return table.astype(float, copy=False).reshape(self.shape(vertices))
+        require_cells(vertices, cells)
+        table, step = np.zeros(cells), max(BLOCK_ROWS, 8 * cells)
+        for start in range(0, self.rows, step):
+            rows = slice(start, start + step)
+            counts = None if self.counts is None else self.counts[rows]
+            table += np.bincount(self.positions(vertices, rows), counts, cells)
+        return table.reshape(self.shape(vertices))
 
     def stratified(self, given: Sequence[str], *sides: Sequence[str]) -> np.ndarray:
         """Counts with one axis for the states of `given` that occur, and one for each side."""
@@ -87,7 +83,7 @@ class Cases:
             return table[table.any(axis=1)].reshape(-1, *shape)
         stratum = self.groups(given)
         cells = (int(stratum.max()) + 1) * math.prod(shape)
-        require_small([*given, *inner], cells)
+        require_cells([*given, *inner], cells)
         table = np.bincount(
             stratum * math.prod(shape) + self.positions(inner).astype(np.intp), self.counts, cells
         )

@@ -10,7 +10,6 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from algstat.errors import AlgstatError
-from algstat.graphs.mdags import observed_mdag
 from algstat.graphs.names import listing
 from algstat.inference.data.problems import prepare
 from algstat.inference.data.samples import Cases
@@ -55,7 +54,7 @@ def _estimate(model: Any, sample: Any) -> Estimate:
         from algstat.inference.fits.latent import LatentEstimate
 
         return LatentEstimate(model.graph, model.states, sample)
-    return NestedEstimate(observed_mdag(model.graph), model.markov, sample)
+    return NestedEstimate(model.family.graph, model.markov, sample)
 
 
 def _has_finite_latents(model: Any) -> bool:
@@ -203,6 +202,7 @@ def compare(
     ]
     report = Report(rows, index=list(fits), columns=["model", *columns, "note"])
     report.insert(len(columns) + 1, "delta_bic", report["bic"] - report["bic"].min())
+    report.attrs["notes"] = tuple(dict.fromkeys(note for f in fits.values() for note in f._notes))
     return report.sort_values("bic", kind="stable", key=lambda bic: bic.round(6))
 
 

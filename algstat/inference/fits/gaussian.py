@@ -186,8 +186,8 @@ class GaussianEstimate(Estimate):
         # The likelihood itself keeps Ω positive definite unless some vertices are hidden.
         barriers = BARRIERS if graph.latent else (0.0,)
 
-        def attempt(k: int) -> Summit:
-            return climb(likelihood, likelihood.start(k), barriers, sample.n)
+        def attempt(k: int, rival: float = -np.inf) -> Summit:
+            return climb(likelihood, likelihood.start(k), barriers, sample.n, rival)
 
         if graph.latent or graph.bidirected or not graph.is_acyclic:
             summit = highest(attempt, *STARTS)

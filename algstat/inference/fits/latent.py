@@ -15,10 +15,11 @@ from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing
 from algstat.inference.data.samples import Cases
 from algstat.inference.fits.estimates import STANDARD_ERRORS, Parameter, analyse
-from algstat.inference.fits.factors import Conditional, Factor, TableEstimate, table_names
 from algstat.inference.fits.multilinear import Multilinear, require_manageable
 from algstat.inference.fits.newton import Summit, climb, highest
+from algstat.inference.fits.tables import Conditional, TableEstimate, table_names
 from algstat.jobs import checkpoint
+from algstat.models.factors import Factor
 
 STARTS = 8, 32  # if the first ones agree, and if they do not
 EM_STEPS = 60
@@ -74,7 +75,7 @@ class _Mixture:
     def _random(self, seed: int) -> np.ndarray:
         return self._normalized(np.random.default_rng(seed).exponential(size=len(self.simplex)))
 
-    def _attempt(self, k: int) -> Summit:
+    def _attempt(self, k: int, rival: float) -> Summit:
         law, probabilities = self.law, self._random(k)
         for _ in range(EM_STEPS):
             checkpoint()
@@ -83,7 +84,7 @@ class _Mixture:
             expected = np.bincount(law.slots.ravel(), np.tile(completed, len(law.slots)), law.size)
             probabilities = self._normalized(expected + BARRIERS[0])
         barriers = [max(barrier, 1e-14 * self.n) for barrier in BARRIERS]
-        return climb(self, probabilities[~self.is_last], barriers, self.n)
+        return climb(self, probabilities[~self.is_last], barriers, self.n, rival)
 
     def value(self, point: np.ndarray, barrier: float) -> tuple[float, np.ndarray]:
         """The barrier is a count added to each entry of each table."""

@@ -8,9 +8,10 @@ from scipy.special import log_softmax, softmax
 
 from algstat.inference.data.samples import Cases
 from algstat.inference.fits.estimates import Parameter, analyse, assignment
-from algstat.inference.fits.factors import Factor, TableEstimate, elimination_order, margin
 from algstat.inference.fits.newton import climb
+from algstat.inference.fits.tables import TableEstimate
 from algstat.jobs import checkpoint
+from algstat.models.factors import Factor, sum_product
 from algstat.models.families.hierarchical import HierarchicalFamily
 from algstat.models.families.toric import ToricFamily
 
@@ -80,12 +81,11 @@ class HierarchicalEstimate(TableEstimate):
 
     def _scale(self, observed: list[np.ndarray], sweeps: int) -> bool:
         """Match each margin in turn; whether a whole sweep left them as they were."""
-        order = elimination_order(self.factors)
         for _ in range(sweeps):
             gap = 0.0
             for shares, (facet, potential) in zip(observed, self.potentials, strict=True):
                 checkpoint()
-                fitted = margin(self.factors, facet, order)
+                fitted = sum_product(self.factors, facet)
                 ratio = np.divide(shares, fitted, out=np.zeros_like(shares), where=fitted > 0)
                 potential *= ratio
                 gap += (fitted * (ratio - 1) ** 2).sum()

@@ -14,9 +14,10 @@ from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing
 from algstat.inference.data.samples import Cases
 from algstat.inference.fits.estimates import Parameter, analyse
-from algstat.inference.fits.factors import Conditional, Factor, TableEstimate, conditional_name
 from algstat.inference.fits.multilinear import Multilinear, require_manageable
 from algstat.inference.fits.newton import Summit, climb, highest
+from algstat.inference.fits.tables import Conditional, TableEstimate, conditional_name
+from algstat.models.factors import Factor
 from algstat.models.hidden.moebius import District
 
 STARTS = 4, 24  # if the first ones agree, and if they do not
@@ -73,7 +74,7 @@ class _District:
         hessian = information - self.kernel.hessian(point, products, weights / q)
         return (self.counts + barrier) @ scores, hessian, information
 
-    def _attempt(self, k: int) -> Summit:
+    def _attempt(self, k: int, rival: float = -np.inf) -> Summit:
         """From the uniform law or, after attempt 0, from a random point far from it."""
         point = self.uniform.copy()
         if k:
@@ -88,7 +89,7 @@ class _District:
             barriers.append(max(barriers[-1] / 10, floor))
         if least >= floor:
             barriers[-1] = 0.0
-        return climb(self, point, barriers, n)
+        return climb(self, point, barriers, n, rival)
 
     def parameters(self) -> Iterator[Parameter]:
         district, levels = self.district, self.sample.levels

@@ -16,6 +16,7 @@ SLACK_KEPT = 0.3  # the share of its distance from the boundary that a step must
 LEAST_CURVATURE = 0.05  # relative to the information
 STEP_LENGTHS = [0.5**k for k in range(40)]
 SAME_HEIGHT = 1e-5  # summits closer than this are one maximum
+HOPELESS = 20  # a gap in the log-likelihood
 
 
 class Objective(Protocol):
@@ -41,8 +42,16 @@ class Summit:
     converged: bool
 
 
-def climb(objective: Objective, point: np.ndarray, barriers: Iterable[float], n: float) -> Summit:
+def climb(
+    objective: Objective,
+    point: np.ndarray,
+    barriers: Iterable[float],
+    n: float,
+    rival: float = -np.inf,
+) -> Summit:
     """A local maximum of a likelihood of `n` cases, as the weight of the barrier goes down.
+
+    A climb that still creeps after `MAX_STEPS`, far below the height `rival`, is given up.
 
     Nocedal and Wright (2006), Numerical Optimization, chapter 19.
     """
@@ -71,6 +80,9 @@ def climb(objective: Objective, point: np.ndarray, barriers: Iterable[float], n:
             else:
                 if settled:
                     break
+        else:
+            if objective.value(point, 0.0)[0] < rival - HOPELESS:
+                break
         previous = barrier
     return Summit(point, objective.value(point, 0.0)[0], gain < 1000 * tolerance)
 
@@ -87,13 +99,18 @@ def _newton_step(gradient: np.ndarray, hessian: np.ndarray, information: np.ndar
     return directions @ (gradient @ directions / np.maximum(abs(curvatures), LEAST_CURVATURE))
 
 
-def highest(attempt: Callable[[int], Summit], least: int, most: int) -> Summit:
-    """The best of `least` attempts if they all agree, and otherwise of `most`."""
-    summits = [attempt(i) for i in range(least)]
-    heights = [summit.loglik for summit in summits]
-    agree = max(heights) - min(heights) <= SAME_HEIGHT + 1e-13 * abs(max(heights))
-    if not (agree and any(summit.converged for summit in summits)):
-        summits += [attempt(i) for i in range(least, most)]
-    top = max(summit.loglik for summit in summits)
+def highest(attempt: Callable[[int, float], Summit], least: int, most: int) -> Summit:
+    """The best of `least` attempts if they all agree, and otherwise of `most`.
+
+    Each attempt is given its number and the best height so far.
+    """
+    summits: list[Summit] = []
+    top = -np.inf
+    for k in range(most):
+        summits.append(attempt(k, top))
+        top = max(top, summits[-1].loglik)
+        agree = all(top - summit.loglik <= SAME_HEIGHT + 1e-13 * abs(top) for summit in summits)
+        if k + 1 == least and agree and any(summit.converged for summit in summits):
+            break
     tied = [summit for summit in summits if summit.loglik >= top - SAME_HEIGHT / 10]
     return next((summit for summit in tied if summit.converged), tied[0])
