@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @click.option(
     "--plot",
     metavar="FILE",
+    callback=options.check_folder,
     type=click.Path(dir_okay=False, readable=False),
     help="Also draw the p-values, to an .svg, .png or .pdf file.",
 )
@@ -50,17 +51,23 @@ def command(
 
     The rows are independences, Verma constraints, minors and inequalities. GRAPH is text or a
     file. DATA is a table with a column for each observed vertex: one row a case, or with a column
-    `count`, or a covariance matrix (with --gaussian and -n).
+    `count`, or a covariance matrix (with --gaussian and -n). Where the graph has selected or
+    fixed vertices, or lines and arrows among discrete variables, its separations are tested.
 
     \b
       algstat check model.dagitty data.csv
       algstat check model.lav scores.csv --gaussian --plot tests.png
     """
     from algstat.formats.tables import read_table
-    from algstat.inference.checks.checking import check
+    from algstat.inference.checks.checking import check, check_separations
 
-    model = options.build_model(graph, gaussian, states, markov)
-    report = check(model, read_table(data, decimal), n)
+    mixed = graph.undirected and (graph.directed or graph.bidirected) and not gaussian
+    if graph.selected or graph.fixed or mixed:
+        cases = read_table(data, decimal)
+        report = check_separations(graph, cases, n, gaussian=gaussian, states=states)
+    else:
+        model = options.build_model(graph, gaussian, states, markov)
+        report = check(model, read_table(data, decimal), n)
     tested, rejected = int((report["df"] > 0).sum()), int((report["p_adjusted"] < level).sum())
     notes = list(report.notes)
     if tested:
@@ -71,7 +78,7 @@ def command(
         "tested": tested,
         "rejected": rejected,
     }
-    table = _statements_last(report) if format == "text" else report
+    table = _statements_last(report, format) if format in ("text", "latex") else report
     options.emit(tables.render(table, format, "constraints", summary=summary, notes=notes), output)
     if plot:
         from algstat.inference.checks.plots import plot_check
@@ -79,8 +86,14 @@ def command(
         plot_check(report, plot, level)
 
 
-def _statements_last(report: "pd.DataFrame") -> "pd.DataFrame":
+def _statements_last(report: "pd.DataFrame", format: str) -> "pd.DataFrame":
     """The numbers first, so that they stay aligned however long a statement is."""
-    pairs = zip(report["constraint"], report["note"], strict=True)
-    statements = [f"{statement}  [{note}]" if note else statement for statement, note in pairs]
+    from algstat.formats.tabulation import Formula
+
+    remarks = [f"  [{note}]" if note else "" for note in report["note"]]
+    pairs = zip(report["constraint"], remarks, strict=True)
+    if format == "latex":  # a page has no room for the kinds, which the formulas show
+        formulas = [Formula(report.attrs["latex"][text], remark) for text, remark in pairs]
+        return report.drop(columns=["constraint", "note", "kind"]).assign(constraint=formulas)
+    statements = [text + remark for text, remark in pairs]
     return report.drop(columns=["constraint", "note"]).assign(constraint=statements)

@@ -52,21 +52,34 @@ def _read_states(context: click.Context, option: click.Parameter, text: str | No
     return states
 
 
-def _check_folder(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+def check_folder(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
     """Refuse a mistyped folder before the work, not after it."""
     if path is not None and not os.path.isdir(folder := os.path.dirname(path) or "."):
         raise AlgstatError(f"cannot write {path}: there is no folder {folder}")
     return path
 
 
-graph_argument = click.argument("graph", callback=lambda context, _, source: load_graph(source))
+def check_input(context: click.Context, argument: click.Parameter, path: str) -> str:
+    """Refuse to write the answer over a file that it is read from."""
+    output = context.params.get("output")
+    if (
+        output
+        and os.path.isfile(path)
+        and os.path.isfile(output)
+        and os.path.samefile(path, output)
+    ):
+        raise AlgstatError(f"-o would overwrite the input {path}; name another file")
+    return path
+
+
+graph_argument = click.argument("graph", callback=lambda *given: load_graph(check_input(*given)))
 
 output_option = click.option(
     "-o",
     "--output",
     metavar="FILE",
-    callback=_check_folder,
-    is_eager=True,  # --format looks at it
+    callback=check_folder,
+    is_eager=True,  # --format and the inputs look at it
     type=click.Path(dir_okay=False, readable=False, allow_dash=True),
     help="Write to this file instead of the screen.",
 )

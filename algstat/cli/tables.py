@@ -17,7 +17,7 @@ format_option = options.format_option("text", "json", "csv", "latex")
 
 def data_options(command: options.Command) -> options.Command:
     """The argument DATA with `-n` and `--decimal`, passed as `data`, `n` and `decimal`."""
-    data = click.argument("data", type=click.Path(readable=False))
+    data = click.argument("data", type=click.Path(readable=False), callback=options.check_input)
     n = click.option(
         "-n",
         "--n",

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -14,7 +15,7 @@ import pandas as pd
 from algstat.algebra.printing import latex_text
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # what a spreadsheet would evaluate
-_PLAIN_WORD = re.compile(r"[A-Za-z0-9.,:;()=/]+")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9.,:;()=/_-]+")
 _LATEX_SIGNS = {
     "_||_": r"\perp\!\!\!\perp",
     "|": r"\mid",
@@ -23,7 +24,18 @@ _LATEX_SIGNS = {
     "<->": r"\leftrightarrow",
     "--": "-",
 }
-_LONG_CELL = 30
+_LONG_CELL, _PAGE_ROWS = 30, 25
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A cell of a LaTeX table: the project's own LaTeX for math mode, and then plain text."""
+
+    latex: str
+    remark: str = ""
+
+    def __str__(self) -> str:
+        return self.latex + self.remark
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -34,7 +46,8 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
 def text_table(table: pd.DataFrame) -> list[str]:
     """The lines of a table with its columns aligned: numbers to the right, words to the left."""
     columns = []
-    for name, cells, numeric in _shown_columns(table):
+    for column, cells, numeric in _shown_columns(table):
+        name = str(column.name)
         width = max(map(len, [name, *cells]))
         columns.append([c.rjust(width) if numeric else c.ljust(width) for c in [name, *cells]])
     return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
@@ -54,15 +67,34 @@ def csv_table(table: pd.DataFrame) -> str:
 
 
 def latex_table(table: pd.DataFrame, notes: Sequence[str] = ()) -> str:
-    """A `tabular` for amsmath, with a paragraph for each note."""
-    columns, alignment = [], ""
-    for name, cells, numeric in _shown_columns(table):
-        columns.append([_latex(name), *map(_latex_number if numeric else _latex, cells)])
-        long = any(len(cell) > _LONG_CELL for cell in cells)
-        alignment += "r" if numeric else r"p{0.3\linewidth}" if long else "l"
+    """A `tabular` for amsmath, or a `longtable` past a page, with a paragraph for each note."""
+    columns, alignment = [], []
+    for column, cells, numeric in _shown_columns(table):
+        pairs = zip(column, cells, strict=True)
+        set_cells = [
+            _latex_formula(value)
+            if isinstance(value, Formula)
+            else (_latex_number if numeric else _latex)(cell)
+            for value, cell in pairs
+        ]
+        columns.append([_latex(str(column.name)), *set_cells])
+        alignment.append(
+            "r" if numeric else "p" if max(map(len, [*cells, ""])) > _LONG_CELL else "l"
+        )
+    paragraph = rf"p{{{0.45 / max(alignment.count('p'), 1):.2f}\linewidth}}"
+    shape = "".join(paragraph if side == "p" else side for side in alignment)
     header, *rows = [" & ".join(row) + r" \\" for row in zip(*columns, strict=True)]
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", header, r"\hline", *rows, r"\end{tabular}"]
+    name, rule = (
+        ("longtable", r"\hline\endhead") if len(rows) > _PAGE_ROWS else ("tabular", r"\hline")
+    )
+    lines = [rf"\begin{{{name}}}{{{shape}}}", header, rule, *rows, rf"\end{{{name}}}"]
     return "\n\n".join(["\n".join(lines), *map(_latex, notes)])
+
+
+def _latex_formula(cell: Formula) -> str:
+    """Ragged on the right, and free to break after commas, which TeX would not do by itself."""
+    formula = cell.latex.replace(", ", r",\allowbreak{} ")
+    return rf"\rightskip 0pt plus 1fil ${formula}$ {_latex(cell.remark)}".rstrip()
 
 
 def _latex_number(cell: str) -> str:
@@ -73,16 +105,18 @@ def _latex_number(cell: str) -> str:
 def _latex(text: str) -> str:
     """Text set word by word, so that TeX can break its lines."""
     return " ".join(
-        word if _PLAIN_WORD.fullmatch(word) else f"${_LATEX_SIGNS.get(word) or latex_text(word)}$"
+        word.replace("_", r"\_")
+        if _PLAIN_WORD.fullmatch(word) and "--" not in word
+        else f"${_LATEX_SIGNS.get(word) or latex_text(word)}$"
         for word in text.split()
     )
 
 
-def _shown_columns(table: pd.DataFrame) -> list[tuple[str, list[str], bool]]:
-    """The name, the short cells and the alignment of each column that is not empty."""
+def _shown_columns(table: pd.DataFrame) -> list[tuple[pd.Series, list[str], bool]]:
+    """Each column that is not empty, with its short cells and whether it holds numbers."""
     columns = [
-        (str(name), [_short(_plain(cell)) for cell in column], column.dtype.kind in "iuf")
-        for name, column in table.items()
+        (column, [_short(_plain(cell)) for cell in column], column.dtype.kind in "iuf")
+        for _, column in table.items()
     ]
     return [column for column in columns if any(column[1]) or table.empty]
 

@@ -1,12 +1,14 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from algstat import Graph, read_graph
+from algstat import DiscreteModel, Graph, read_graph
 from algstat.cli.main import main
 
 # Evans and Richardson (2019), Smooth, identifiable supermodels of discrete DAG models with latent
@@ -89,6 +91,13 @@ def test_bad_data_leave_the_old_output(wisconsin, tmp_path):
     assert output.read_text() == "old"
 
 
+def test_the_answer_never_replaces_its_input(wisconsin):
+    for path in wisconsin:
+        before = path.read_text()
+        assert "overwrite the input" in run("check", *wisconsin, "-o", path, status=1)
+        assert path.read_text() == before
+
+
 def test_draw(tmp_path):
     text = "a -> b, <->(a, b, c), c [latent]"
     assert "<svg" in run("draw", text)
@@ -98,3 +107,29 @@ def test_draw(tmp_path):
         run("draw", text, "-o", tmp_path / name)
         assert read_graph(tmp_path / name) == Graph(text)
     assert "--format" in run("draw", text, "-o", tmp_path / "g.bmp", status=2)
+
+
+def test_check_after_selection(tmp_path):
+    cases = DiscreteModel("x -> s <- y, y -> z").simulate(20_000, seed=1)
+    cases[cases.pop("s") == 1].to_csv(tmp_path / "data.csv", index=False)
+    for graph, statement, rejected in [
+        ("x -> s <- y, y -> z, s [selected]", "x _||_ z | y", 0),
+        ("x -- y -> z", "x _||_ z | y", 0),
+        ("y -> s <- x, x -> z, s [selected]", "y _||_ z | x", 1),
+        ("y -> z, x [fixed], y [fixed]", "x _||_ z | y", 0),
+    ]:
+        answer = json.loads(run("check", graph, tmp_path / "data.csv", "--format", "json"))
+        assert [row["constraint"] for row in answer["constraints"]] == [statement]
+        assert (answer["rejected"], answer["complete"]) == (rejected, False)
+
+
+def test_constraints_are_set_as_formulas(wisconsin):
+    latex = run("check", *wisconsin, "--format", "latex")
+    assert r"\sum_" in latex and r"$M \perp\!\!\!\perp X \mid E$" in latex
+
+
+def test_drawing_says_nothing_on_the_terminal():
+    script = "import sys, algstat; algstat.Graph('a -> b').draw(format='png'); sys.exit('end')"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).stderr.split() == [
+        b"end"
+    ]
