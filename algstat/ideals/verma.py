@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = ["verma_polynomials"]
 
 MAX_TERMS = 2 * 10**7  # in all the polynomials of one constraint, before like terms are collected
+MAX_COMPARED_WORK = 256  # entries that a form may read, if it is to compete for the lowest degree
 
 
 def verma_polynomials(g: Graph, states: States = 2) -> list["Polynomial"]:
@@ -148,6 +149,8 @@ def verma_equations(
         candidates += (kernel / earlier for earlier in forms.products(random - {v}))
         candidates.append(kernel / kernel.summed([v]))
     candidates = sorted(dict.fromkeys(candidates), key=lambda f: (len(f.vertices), f.size))
+    affordable = max(MAX_COMPARED_WORK, min(f.work for f in candidates))
+    candidates = [f for f in candidates if f.work <= affordable]
 
     factors = Factors(states)
     groups: dict[tuple[int, int], set[str]] = {}
@@ -169,4 +172,4 @@ def verma_equations(
 def _sides(factors: Factors, kernel: Formula, varied: str) -> tuple[Monomial, ...]:
     """The two sides of one equation; renaming states turns it into any other for that vertex."""
     cell = dict.fromkeys(kernel.variables, 0)
-    return factors.cleared(kernel, [cell, cell | {varied: 1}])
+    return factors.cleared(kernel, (cell, cell | {varied: 1}))

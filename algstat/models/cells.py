@@ -1,14 +1,17 @@
-"""Checks on the tables and the cells that users give."""
+"""Reading the numbers, tables and cells that users give."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from algstat.algebra.rationals import exact, fraction
 from algstat.errors import AlgstatError
 from algstat.graphs.names import vertex_name
-from algstat.models.spaces import TableSpace
+
+if TYPE_CHECKING:
+    from algstat.models.spaces import TableSpace
 
 TOLERANCE = 1e-9  # relative, for tables of floats; integers and fractions are compared exactly
 
@@ -16,6 +19,22 @@ TOLERANCE = 1e-9  # relative, for tables of floats; integers and fractions are c
 def is_rounded(values: Any) -> bool:
     """Whether a table holds floats."""
     return any(isinstance(x, float | np.floating) for x in np.asarray(values, dtype=object).flat)
+
+
+def as_fractions(values: Any) -> np.ndarray:
+    """An array of any numbers, exactly."""
+    if hasattr(values, "columns"):
+        raise AlgstatError(
+            "expected an array with an axis for each vertex, not a DataFrame; fit and check take "
+            "those"
+        )
+    array = np.asarray(values, dtype=object)
+    return np.array([fraction(exact(x)) for x in array.flat], dtype=object).reshape(array.shape)
+
+
+def read_numbers(values: Any) -> np.ndarray:
+    """An array of finite floats if there is a float among `values`, and otherwise of fractions."""
+    return as_fractions(values).astype(float if is_rounded(values) else object)
 
 
 def first_cell(mask: np.ndarray) -> tuple[int, ...]:
@@ -35,11 +54,17 @@ def require_law(table: np.ndarray, positive_for: str | None = None) -> None:
         raise AlgstatError("the table has no positive cell")
 
 
-def law(space: TableSpace, values: Any, vertices: Sequence[str]) -> np.ndarray:
+def law(space: "TableSpace", values: Any, vertices: Sequence[str]) -> np.ndarray:
     """The exact margin on `vertices` of probabilities or counts, scaled to sum to 1."""
     margin = space.margin(values, vertices)
     require_law(margin)
     return margin / margin.sum()
+
+
+def read_margin(space: "TableSpace", table: np.ndarray, vertices: Sequence[str]) -> np.ndarray:
+    """The margin of counts or probabilities from `read_numbers`, in the same kind of number."""
+    require_law(table)
+    return space.margin(table, vertices).astype(table.dtype)
 
 
 def read_cell(cell: Any, states: Mapping[str, int]) -> tuple[int, ...]:

@@ -121,17 +121,14 @@ class _Minors(Constraint):
 
     @cached_property
     def vertices(self) -> tuple[str, ...]:
-        return self._ordered(frozenset().union(*self._sets))
-
-    def _ordered(self, vertices: frozenset[str]) -> tuple[str, ...]:
-        return tuple(v for v in self.space.vertices if v in vertices)
+        return self.space.ordered(frozenset().union(*self._sets))
 
     def _latex(self, vertices: frozenset[str]) -> str:
-        return ", ".join(map(latex_label, self._ordered(vertices)))
+        return ", ".join(map(latex_label, self.space.ordered(vertices)))
 
     def _shape(self) -> tuple[int, ...]:
         """The number of matrices, of their rows and of their columns."""
-        a, b, given = map(self._ordered, self._sets)
+        a, b, given = map(self.space.ordered, self._sets)
         if isinstance(self.space, TableSpace):
             return tuple(math.prod(self.space.shape(part)) for part in (given, a, b))
         if self.kind == "independence":
@@ -139,7 +136,7 @@ class _Minors(Constraint):
         return 1, len(a), len(b)
 
     def _matrices(self, margin: np.ndarray) -> Iterable[np.ndarray]:
-        a, b, given = ([self.vertices.index(v) for v in self._ordered(s)] for s in self._sets)
+        a, b, given = ([self.vertices.index(v) for v in self.space.ordered(s)] for s in self._sets)
         if isinstance(self.space, TableSpace):
             return margin.transpose(given + a + b).reshape(self._shape())
         if self.kind == "independence":

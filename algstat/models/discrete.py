@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph
+from algstat.graphs.names import listing
 from algstat.graphs.states import States, observed_states
+from algstat.models.hidden.splitting import with_smaller_districts
 from algstat.models.model import GraphicalModel
 
 if TYPE_CHECKING:
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from algstat.graphs.tangents import TangentSpace
     from algstat.models.families.base import Family
     from algstat.models.hidden.moebius import Moebius
+    from algstat.models.inequalities.inequality import Inequalities
     from algstat.models.toric import ToricModel
 
 __all__ = ["DiscreteModel"]
@@ -38,6 +41,12 @@ class DiscreteModel(GraphicalModel):
         super().__init__(graph)
         if markov not in ("nested", "ordinary"):
             raise AlgstatError(f'markov must be "nested" or "ordinary", got {markov!r}')
+        if selected := self.graph.selected:
+            raise AlgstatError(
+                f"a discrete model takes no vertex marked selected, as {listing(selected)} is. "
+                "markov_statements(g) lists the independences after selection, and "
+                "summary_graph(g) is a graph that has them"
+            )
         self.markov = markov
         self._declared = _declared_states(self.graph, states)
         self.family = _family(self.graph, self.states, markov)
@@ -57,7 +66,7 @@ class DiscreteModel(GraphicalModel):
         """A cell or, with "+" for the summed indices, a margin: `model.p(0, "+", 1)`."""
         return self.ring.p(*indices)
 
-    def inequalities(self) -> Any:
+    def inequalities(self) -> "Inequalities":
         """Inequalities that hidden variables impose, such as the instrumental inequality."""
         from algstat.models.inequalities.finding import inequalities
 
@@ -131,6 +140,7 @@ def _family(graph: Graph, states: dict[str, int], markov: str) -> "Family":
         from algstat.graphs.mdags import latent_projection
 
         graph = latent_projection(graph)
+    graph = with_smaller_districts(graph)
     if graph.bidirected:
         from algstat.models.families.nested import NestedFamily
 

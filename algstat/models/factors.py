@@ -1,13 +1,13 @@
 """Products of small tables: their margins and samples, by eliminating one vertex at a time.
 
-The entries are floats, or Python objects: fractions, polynomials, or integers modulo a prime.
+The entries are floats, fractions or polynomials.
 Koller and Friedman (2009), Probabilistic Graphical Models, chapter 9.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from algstat.errors import TooLargeError
 from algstat.graphs.names import listing
 from algstat.jobs import checkpoint
+from algstat.models import residues
 
 MAX_CELLS = 2**22
 
@@ -55,12 +56,12 @@ def sum_product(factors: Sequence[Factor], keep: Sequence[str]) -> np.ndarray:
     return product.over(keep)
 
 
-def derivatives(factors: Sequence[Factor], keep: Sequence[str], prime: int) -> list[np.ndarray]:
-    """The derivatives of `sum_product` by each factor, with the axes `keep` and then its own."""
+def derivatives(factors: Sequence[Factor], keep: Sequence[str]) -> list[np.ndarray]:
+    """The derivatives of `sum_product` by each factor, with the axes `keep` and then its own.
 
-    def reduced(f: Factor, g: Factor, scope: Scope) -> Factor:
-        return Factor(scope, np.asarray(_multiply(f, g, scope).table % prime, object))
-
+    The tables hold residues.
+    """
+    reduced = partial(_multiply, times=residues.multiply, total=residues.total)
     tables, steps = dict(enumerate(factors)) | {_NONE: _ONE}, _steps(factors, keep)
     for k, (i, j, scope) in enumerate(steps, len(factors)):
         tables[k] = reduced(tables[i], tables[j], scope)
@@ -119,13 +120,15 @@ class _Step(NamedTuple):
 _NONE, _ONE = -1, Factor((), np.ones((), int))  # the second table of a step that only sums
 
 
-def _multiply(f: Factor, g: Factor, scope: Scope) -> Factor:
+def _multiply(
+    f: Factor, g: Factor, scope: Scope, times: Callable = np.multiply, total: Callable = np.sum
+) -> Factor:
     checkpoint()
     joined = tuple(dict.fromkeys(scope + f.scope + g.scope))
     # With the spare axis, numpy never hands back a bare entry.
-    table = f.over(joined)[None] * g.over(joined)
+    table = times(f.over(joined)[None], g.over(joined))
     if summed := tuple(range(len(scope) + 1, table.ndim)):
-        table = table.sum(summed)
+        table = total(table, summed)
     return Factor(scope, table.reshape(table.shape[1:]))
 
 

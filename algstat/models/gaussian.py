@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph
+from algstat.graphs.names import listing
 from algstat.models.model import GraphicalModel
 
 if TYPE_CHECKING:
@@ -19,7 +21,8 @@ class GaussianModel(GraphicalModel):
 
     Λ has an entry for each arrow, and Ω for each vertex and each bidirected edge. On the vertices
     that touch lines, Ω is the inverse of a matrix with an entry for each vertex and each line.
-    A latent vertex is one Gaussian variable. Cycles and bows are allowed.
+    A latent vertex is one Gaussian variable. Cycles and bows are allowed. Selected vertices are
+    conditioned on, and `graph` is then the summary graph.
 
     >>> model = GaussianModel(Graph("1 -> 2 -> 3"))
     >>> model.dimension()
@@ -34,6 +37,9 @@ class GaussianModel(GraphicalModel):
 
     def __init__(self, graph: Graph | str) -> None:
         super().__init__(graph)
+        self._stated = self.graph
+        if self.graph.selected:
+            self.graph = _after_selection(self.graph)
         self.family = _family(self.graph)
 
     def sigma(
@@ -49,12 +55,35 @@ class GaussianModel(GraphicalModel):
         return Identifiability(self.graph)
 
     def _arguments(self) -> tuple[Any, ...]:
-        return (self.graph,)
+        return (self._stated,)
 
     def __repr__(self) -> str:
         latent = [v for v in self.graph.vertices if v in self.graph.latent]
         notes = [f"  {v}: latent, one Gaussian variable" for v in latent]
-        return "\n".join([f"GaussianModel({self.graph!r})", *notes])
+        selected = self._stated.ordered(self._stated.selected)
+        notes += [
+            f"  {v}: selected, conditioned on (the model of the summary graph)" for v in selected
+        ]
+        return "\n".join([f"GaussianModel({self._stated!r})", *notes])
+
+
+def _after_selection(g: Graph) -> Graph:
+    """The summary graph, with the latents kept, if the conditional laws are dense in its model.
+
+    It holds them all, and both varieties are irreducible, so it is enough to compare dimensions.
+    """
+    from algstat.graphs.stable import summary_graph
+    from algstat.models.families.gaussian import GaussianFamily
+
+    summary = summary_graph(g.replace(latent=())).replace(latent=g.latent)
+    ours, larger = GaussianFamily(g).dimension(), GaussianFamily(summary).dimension()
+    if ours < larger:
+        raise AlgstatError(
+            f"the laws given the vertices marked selected, {listing(g.selected)}, have dimension "
+            f"{ours}, and their summary graph has {larger}. GaussianModel(summary_graph(g)) is the "
+            "larger model, with the same independences"
+        )
+    return summary
 
 
 def _family(graph: Graph) -> "GaussianFamily":

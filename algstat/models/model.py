@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.graph import Graph
+from algstat.graphs.names import listing
 from algstat.jobs import supervise
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from algstat.algebra.maps import RationalMap
     from algstat.models.constraints import Constraints
     from algstat.models.families.base import Family
+    from algstat.models.inequalities.inequality import Inequalities
 
 __all__ = ["Model"]
 
@@ -49,7 +51,10 @@ class Model(ABC):
 
     def constraints(self) -> "Constraints":
         """Equations that hold on the model, found with no Gröbner basis. See their `.complete`."""
-        return self.family.constraints()
+        from algstat.models.constraints import Constraints
+
+        found = self.family.constraints()
+        return Constraints(found, found.complete, self.family.space)
 
     def vanishing_ideal(
         self, max_degree: int | None = None, timeout: float | None = None
@@ -81,9 +86,11 @@ class Model(ABC):
             raise TooLargeError(f"{n:,} cases pass the limit of {MAX_SIMULATED_VALUES:,} values")
         return pd.DataFrame(self.family.simulate(n, seed), columns=list(self.observed))
 
-    def inequalities(self) -> Any:
-        """Inequalities that hold on the model, beyond positivity."""
-        return ()
+    def inequalities(self) -> "Inequalities":
+        """Inequalities that hold on the model, beyond positivity. See their `.complete`."""
+        from algstat.models.inequalities.inequality import Inequalities
+
+        return Inequalities((), complete=self.constraints().complete)
 
 
 class GraphicalModel(Model):
@@ -94,7 +101,11 @@ class GraphicalModel(Model):
             graph = Graph(graph)
         if not isinstance(graph, Graph):
             raise AlgstatError(f"a model needs a Graph, got {type(graph).__name__}")
-        _refuse_marks(graph)
+        if graph.fixed:
+            raise AlgstatError(
+                f"models take no vertex marked fixed, as {listing(graph.fixed)} is: "
+                "remove the mark to treat it as random"
+            )
         if not graph.observed:
             raise AlgstatError("a model needs at least one observed vertex")
         self.graph, self.observed = graph, graph.observed
@@ -121,15 +132,3 @@ class GraphicalModel(Model):
 
     def __hash__(self) -> int:
         return hash(self.graph)
-
-
-def _refuse_marks(graph: Graph) -> None:
-    advice = {
-        "selected": "take the model of summary_graph(g) or ancestral_graph(g)",
-        "fixed": "remove the mark to treat it as random",
-    }
-    for mark, remedy in advice.items():
-        if marked := [v for v in graph.vertices if v in getattr(graph, mark)]:
-            raise AlgstatError(
-                f"models take no vertex marked {mark}, as {', '.join(marked)} is: {remedy}"
-            )

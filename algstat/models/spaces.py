@@ -1,26 +1,30 @@
 """Where a model lives: tables or covariance matrices, whose ring is built only when asked for."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from algstat.algebra.rationals import exact, fraction
 from algstat.errors import AlgstatError
 from algstat.ideals.rings import CovarianceRing, TableRing, covariance_ring, table_ring
+from algstat.models.cells import TOLERANCE, as_fractions, first_cell
 
 
-def _exact(values: Any) -> np.ndarray:
-    array = np.asarray(values, dtype=object)
-    return np.array([fraction(exact(x)) for x in array.flat], dtype=object).reshape(array.shape)
+class _Space:
+    vertices: tuple[str, ...]
+
+    def ordered(self, vertices: Iterable[str]) -> tuple[str, ...]:
+        """Some of the vertices, in the order of the space."""
+        return tuple(filter(frozenset(vertices).__contains__, self.vertices))
 
 
 @dataclass(frozen=True, init=False)
-class TableSpace:
+class TableSpace(_Space):
     """The tables with the given numbers of states, first vertex slowest."""
 
     vertices: tuple[str, ...]
@@ -47,7 +51,9 @@ class TableSpace:
 
         `values` is the whole table or that margin, flat or with one axis a vertex.
         """
-        table, shape = _exact(values), self.shape(vertices)
+        if isinstance(values, Mapping):
+            values = self.ring.point(values)
+        table, shape = as_fractions(values), self.shape(vertices)
         if table.shape in (shape, (math.prod(shape),)):
             return table.reshape(shape)
         if table.shape not in (self.sizes, (math.prod(self.sizes),)):
@@ -68,7 +74,7 @@ class TableSpace:
 
 
 @dataclass(frozen=True)
-class CovarianceSpace:
+class CovarianceSpace(_Space):
     """The symmetric matrices with a row for each of `vertices`."""
 
     vertices: tuple[str, ...]
@@ -81,7 +87,12 @@ class CovarianceSpace:
         """The exact covariance matrix of `vertices`, which are in the order of the whole matrix.
 
         `values` is the whole matrix or that block, square or as its upper triangle row by row.
+        A DataFrame is read by its labels.
         """
+        if isinstance(values, Mapping):
+            values = self.ring.point(values)
+        elif hasattr(values, "columns"):
+            values = _labelled_block(values, vertices)
         values = np.asarray(values, dtype=object)
         for labels in (tuple(vertices), self.vertices):
             n = len(labels)
@@ -89,12 +100,11 @@ class CovarianceSpace:
                 matrix = values
             elif values.shape == (n * (n + 1) // 2,):
                 matrix = np.empty((n, n), dtype=object)
-                matrix[np.triu_indices(n)] = values
+                matrix[np.triu_indices(n)] = matrix.T[np.triu_indices(n)] = values
             else:
                 continue
             kept = [labels.index(v) for v in vertices]
-            block = matrix[np.ix_(kept, kept)]
-            return _exact(np.where(np.tri(len(kept), dtype=bool), block.T, block))
+            return _symmetric(as_fractions(matrix[np.ix_(kept, kept)]), vertices)
         raise AlgstatError(
             f"expected the covariance matrix of all {len(self.vertices)} vertices or of "
             f"{', '.join(vertices)}, square or as its upper triangle; got shape {values.shape}"
@@ -107,3 +117,24 @@ class CovarianceSpace:
         for i, j in np.ndindex(margin.shape):
             margin[i, j] = sigma[i, j]
         return margin
+
+
+def _labelled_block(frame: Any, vertices: Sequence[str]) -> np.ndarray:
+    rows, columns = list(map(str, frame.index)), list(map(str, frame.columns))
+    for v in vertices:
+        if rows.count(v) != 1 or columns.count(v) != 1:
+            raise AlgstatError(f"a labelled covariance matrix needs one row and one column for {v}")
+    block = np.ix_([rows.index(v) for v in vertices], [columns.index(v) for v in vertices])
+    return frame.to_numpy(object)[block]
+
+
+def _symmetric(matrix: np.ndarray, vertices: Sequence[str]) -> np.ndarray:
+    """The matrix with its upper triangle on both sides; the two may differ by rounding only."""
+    scale = abs(np.outer(matrix.diagonal(), matrix.diagonal()))
+    if (uneven := (matrix - matrix.T) ** 2 > scale * Fraction(TOLERANCE)).any():
+        i, j = first_cell(uneven)
+        raise AlgstatError(
+            f"a covariance matrix is symmetric, but the entries for {vertices[i]} and "
+            f"{vertices[j]} are {matrix[i, j]} and {matrix[j, i]}"
+        )
+    return np.where(np.tri(len(matrix), dtype=bool), matrix.T, matrix)

@@ -191,7 +191,6 @@ def test_models_are_values():
 @pytest.mark.parametrize(
     "call, message",
     [
-        (lambda: GaussianModel("a -> s <- b, s [selected]"), "marked selected.* s "),
         (lambda: GaussianModel("a -> b, a [fixed]"), "marked fixed.* a "),
         (lambda: GaussianModel("a -> b -- c"), "b -- c at b"),
         (lambda: GaussianModel("h [latent]"), "observed vertex"),
@@ -207,3 +206,10 @@ def test_models_are_values():
 def test_bad_input(call, message):
     with pytest.raises(AlgstatError, match=message):
         call()
+
+
+@pytest.mark.parametrize("kind", ["admg", "cyclic"])
+def test_the_dimension_of_dense_graphs_with_bows(kind):
+    for seed in range(15):
+        model = GaussianModel(random_graph(kind, 4, seed, 0.8))
+        assert model.dimension() == model.parametrization().jacobian_rank()

@@ -137,10 +137,46 @@ def test_an_isolated_vertex():
 def test_free_potentials_have_the_image_of_conditional_probabilities(text, states):
     model = DiscreteModel(Graph(text, latent="h"), {"h": 2, **states})
     I = model.vanishing_ideal(max_degree=3)
-    assert I.generators == implicitize(model.parametrization(), max_degree=3).generators
+    assert Ideal(I.generators) == Ideal(
+        implicitize(model.parametrization(), max_degree=3).generators
+    )
 
 
 def test_three_classes_of_four_binary_items():
     """Two quartics: Catalisano, Geramita and Gimigliano (2008), on secants of Segre varieties."""
     I = DiscreteModel("h -> {1 2 3 4}, h [latent]", {"h": 3}).vanishing_ideal()
     assert (I.generators_by_degree(), I.degree()) == ({4: 2}, 16)
+
+
+@pytest.mark.parametrize(
+    "text, states",
+    [
+        ("h -> {a b}", {"a": 3, "b": 4}),
+        ("h -> {a b c}", {}),
+        ("h -> {a b c}", {"a": 3, "c": 3}),
+        ("h -> {a b c d}", {}),
+        ("h -> {a d k}, k -> {b c}", {}),
+        ("h -> {a k}, k -> {b c}", {"a": 3}),
+    ],
+)
+def test_flattenings_generate_the_ideal_of_a_tree_of_binary_latents(text, states):
+    latent = [h for h in "hk" if h in text]
+    model = DiscreteModel(Graph(text, latent=latent), states | dict.fromkeys(latent, 2))
+    assert not any(stage.denominators for stage in model.family.stages())
+    general = implicitize(model.family.product_map(model.graph.vertices))
+    assert model.vanishing_ideal().generators == general.generators
+
+
+@pytest.mark.parametrize("indicators", range(2, 8))
+def test_tetrads_generate_the_ideal_of_one_factor(indicators):
+    model = GaussianModel(Graph(directed=[("h", i) for i in range(indicators)], latent="h"))
+    assert not any(stage.denominators for stage in model.family.stages())
+    assert model.vanishing_ideal().generators == implicitize(model.parametrization()).generators
+
+
+def test_the_low_degrees_of_the_verma_graph_with_a_binary_latent():
+    model = DiscreteModel("1 -> 2 -> 3 -> 4, u -> {2 4}, u [latent]", {"u": 2})
+    I, point = model.vanishing_ideal(max_degree=4), model.sample_point(0)
+    nested = DiscreteModel("1 -> 2 -> 3 -> 4, 2 <-> 4").vanishing_ideal(max_degree=4)
+    assert Ideal(nested.generators) <= Ideal(I.generators) != Ideal(nested.generators)
+    assert not any(f.evaluate(point) for f in I.generators)

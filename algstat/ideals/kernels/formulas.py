@@ -85,6 +85,14 @@ class Formula:
             for atom, exponent in self.powers
         )
 
+    @cached_property
+    def work(self) -> int:
+        """The entries of margins that one value reads, with repeats, if all vertices are binary."""
+        return sum(
+            2 ** len(atom.over) * atom.body.work if isinstance(atom, Sum) else 1
+            for atom, _ in self.powers
+        )
+
     def atoms(self) -> Iterator[Atom]:
         """The margins and sums at every depth."""
         for atom, _ in self.factors:

@@ -1,7 +1,7 @@
 """Formulas over a common denominator, kept as sums of products of margins and never expanded."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain, product
@@ -36,9 +36,11 @@ class Factors:
         states = product(*(range(self._states[v]) for v in order))
         return (dict(zip(order, cell, strict=True)) for cell in states)
 
-    def cleared(self, formula: Formula, cells: Iterable[Cell]) -> Terms:
-        """The values at some cells, all scaled by one monomial to have no common divisor."""
-        return _coprime([_monomial(self._powers(formula, cell)) for cell in cells])
+    def cleared(self, formula: Formula, cells: tuple[Cell, Cell]) -> Terms:
+        """The values at two cells, both scaled by one monomial to have no common divisor."""
+        changed = {v for v, state in cells[0].items() if cells[1][v] != state}
+        moving = Formula(frozenset(p for p in formula.powers if p[0].variables & changed))
+        return _coprime([_monomial(self._powers(moving, cell)) for cell in cells])
 
     def numerator(self, atom: Atom, cell: Cell) -> Monomial:
         """The one factor that a margin or a sum adds to those inside it."""
@@ -63,8 +65,8 @@ class Factors:
 
         return value
 
-    def _powers(self, formula: Formula, cell: Cell) -> Counter[int]:
-        powers: Counter[int] = Counter()
+    def _powers(self, formula: Formula, cell: Cell) -> dict[int, int]:
+        powers: dict[int, int] = defaultdict(int)
         for atom, exponent in formula.factors:
             for factor, inner in self._atom(atom, cell).items():
                 powers[factor] += exponent * inner
@@ -96,8 +98,9 @@ def _monomial(powers: Mapping[int, int]) -> Monomial:
 
 
 def _quotient(above: Iterable[tuple[int, int]], below: Iterable[tuple[int, int]]) -> Monomial:
-    powers = Counter(dict(above))
-    powers.subtract(dict(below))
+    powers = dict(above)
+    for factor, exponent in below:
+        powers[factor] = powers.get(factor, 0) - exponent
     return _monomial(powers)
 
 

@@ -126,7 +126,7 @@ class NoInteraction(_Binomials):
 
     @property
     def vertices(self) -> tuple[str, ...]:
-        return tuple(v for v in self.space.vertices if v in self.among + self.given)
+        return self.space.ordered(self.among + self.given)
 
     @property
     def degree(self) -> int:

@@ -1,6 +1,5 @@
 """Verma constraints: independences that hold only after some vertices are fixed."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
@@ -43,7 +42,7 @@ class VermaConstraint(Constraint):
 
     @cached_property
     def vertices(self) -> tuple[str, ...]:
-        return self._ordered(self.equations.kernel.vertices)
+        return self.space.ordered(self.equations.kernel.vertices)
 
     @property
     def statement(self) -> Statement:
@@ -51,11 +50,11 @@ class VermaConstraint(Constraint):
 
     @property
     def fixed(self) -> tuple[str, ...]:
-        return self._ordered(self.equations.fixed)
+        return self.space.ordered(self.equations.fixed)
 
     @property
     def free_of(self) -> tuple[str, ...]:
-        return self._ordered(self.equations.free_of)
+        return self.space.ordered(self.equations.free_of)
 
     @property
     def formula(self) -> str:
@@ -121,6 +120,3 @@ class VermaConstraint(Constraint):
     @cached_property
     def _pairs(self) -> list[tuple[Cell, Cell]]:
         return list(self.equations.cell_pairs())
-
-    def _ordered(self, vertices: Iterable[str]) -> tuple[str, ...]:
-        return tuple(filter(frozenset(vertices).__contains__, self.space.vertices))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from algstat.models.spaces import TableSpace
+from algstat.models.spaces import CovarianceSpace, TableSpace
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from algstat.ideals.rings import TableRing
     from algstat.models.constraints import Constraints
 
-PRIME = 2**61 - 1  # a rank of degree d drops at a random point with probability at most d / PRIME
-
 
 class Family(ABC):
     """The mathematics behind a model. The model has checked every argument."""
+
+    space: TableSpace | CovarianceSpace
 
     @property
     @abstractmethod
@@ -60,6 +60,8 @@ class Family(ABC):
 
 class TableFamily(Family):
     """A family of probability tables. `states` lists the observed vertices in the ring's order."""
+
+    space: TableSpace
 
     def __init__(self, states: Mapping[str, int]) -> None:
         self.space = TableSpace(states)

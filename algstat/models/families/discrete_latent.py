@@ -1,29 +1,29 @@
 """Bayesian networks with finite hidden variables: naive Bayes, hidden Markov models, and kin."""
 
 import math
-import random
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from flint import nmod_mat
 
 from algstat.algebra.stages import Stage
 from algstat.graphs.districts import districts_within
 from algstat.graphs.mdags import latent_projection
 from algstat.graphs.separation import is_separated
+from algstat.models import residues
 from algstat.models.constraints import Constraints, Independence, RankConstraint
-from algstat.models.equations.independences import independences, splits
+from algstat.models.equations.independences import MAX_SPLIT_GROUPS, independences, splits
 from algstat.models.factors import Factor, derivatives
-from algstat.models.families.base import PRIME
 from algstat.models.families.nested import NestedFamily
 from algstat.models.families.networks import NetworkFamily
+from algstat.models.residues import PRIME, require_rank
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
 
 MAX_SEARCHED_VERTICES = 12  # in larger graphs, only single latents are tried as cuts
+MAX_TREE_MINORS = 200_000  # past this, interpolation finds the generators in less memory
 TRIAL = ""  # the axis of the random trials; no vertex has this name
 
 
@@ -47,44 +47,66 @@ class FiniteLatentFamily(NetworkFamily):
         count = sum(map(self.free_parameters, part))
         if len(part) == 1:
             return count
-        rng = random.Random(count)
-
-        def draw(size: int) -> list[int]:
-            return [rng.randrange(PRIME) for _ in range(size)]
-
-        def conditional(v: str, row: Sequence[int]) -> list[int]:
-            head = draw(self.sizes[v] - 1)
-            return [*head, 1 - sum(head)]
-
-        g = self.graph
+        g, rng = self.graph, np.random.default_rng(count)
         seen = g.ordered(g.parents(part).union(part) - g.latent)
         trials = min(count, math.prod(self.sizes[v] for v in seen))
+        require_rank(trials, count)
+
+        def conditional(v: str) -> Factor:
+            table = rng.integers(PRIME, size=self.shape(v))
+            table[..., -1] = (1 - residues.total(table[None, ..., :-1], (-1,))[0]) % PRIME
+            return Factor((*g.parents_of[v], v), table)
+
+        # The trials lie next to each other in memory, which keeps numpy's inner loops long.
         forms = [
-            Factor((TRIAL, v), np.array([draw(self.sizes[v]) for _ in range(trials)], object))
-            for v in seen
+            Factor((TRIAL, v), rng.integers(PRIME, size=(self.sizes[v], trials)).T) for v in seen
         ]
-        slopes = derivatives(self.factors(conditional, part) + forms, [TRIAL], PRIME)
+        slopes = derivatives([*map(conditional, part), *forms], [TRIAL])
         free = [(d[..., :-1] - d[..., -1:]).reshape(trials, -1) for d in slopes[: len(part)]]
-        return nmod_mat(np.hstack(free).tolist(), PRIME).rank()
+        return residues.matrix(np.hstack(free) % PRIME).rank()
 
     def stages(self) -> list[Stage] | None:
-        """Those of the nested model, which holds this one, if it has no greater dimension."""
+        """Known generators, or the stages of the nested model if it has no greater dimension."""
+        if (minors := self._tree_minors()) is not None:
+            return [Stage(tuple(f for c in minors for f in c.polynomials))]
         nested = NestedFamily(latent_projection(self.graph), self.states, "nested")
         return nested.stages() if nested.dimension() == self.dimension() else None
+
+    def _tree_minors(self) -> list[RankConstraint] | None:
+        """The flattenings of a tree of binary latents with observed leaves: they give its ideal.
+
+        For one latent, Raicu (2012), Secant varieties of Segre–Veronese varieties. For a tree,
+        Draisma and Kuttler (2009), On the ideals of equivariant tree models.
+        """
+        g = self.graph
+        _, *others = sorted(len(g.parents_of[v]) for v in g.vertices)
+        is_tree = set(others) == {1} and all(u in g.latent for u, _ in g.directed)
+        if not is_tree or any(self.sizes[h] > 2 for h in g.latent):
+            return None
+        if any(len(g.adjacent(h)) > MAX_SPLIT_GROUPS for h in g.latent):
+            return None
+        sides = {frozenset(pair) for h in g.latent for pair in splits(g, frozenset([h]))}
+        pairs = sorted(sorted(map(g.ordered, pair)) for pair in sides)
+        minors = [RankConstraint(frozenset(a), frozenset(b), 2, self.space) for a, b in pairs]
+        return minors if sum(c.count for c in minors) <= MAX_TREE_MINORS else None
 
     def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         """From a map with the same image, whose products of free parameters show the grading.
 
         A table need not sum to 1 if its sums can be absorbed in a parent's table that need not.
+        Any other childless vertex shows its grading once it is summed.
         """
-        from algstat.algebra.implicitization import implicitize
+        from algstat.algebra.implicitization import ideal_of
+        from algstat.models.families.summed import SummedImage
 
         g, free = self.graph, set[str]()
         for v in g.topological_order():
             parents = g.parents(v)
             if not parents or any(parents <= g.parents(u) | {u} for u in parents & free):
                 free.add(v)
-        return implicitize(self.product_map(free), stages=self.stages(), max_degree=max_degree)
+        summed = [i for i, v in enumerate(g.observed) if v not in free and not g.children_of[v]]
+        image = SummedImage(self.product_map(free), self.stages(), self.space.sizes, summed)
+        return ideal_of(image, max_degree)
 
     def constraints(self) -> Constraints:
         statements = independences(latent_projection(self.graph))

@@ -19,10 +19,12 @@ from algstat.graphs.classes import is_ancestral, is_maximal
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import quote
 from algstat.ideals.rings import CovarianceRing, covariance_ring
+from algstat.models import residues
 from algstat.models.constraints import Constraints, Independence
 from algstat.models.equations.independences import independences
-from algstat.models.families.base import PRIME, Family
+from algstat.models.families.base import Family
 from algstat.models.families.trek_rule import covariances
+from algstat.models.residues import PRIME, require_rank
 from algstat.models.spaces import CovarianceSpace
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ def bidirected_pairs(g: Graph) -> list[tuple[str, str]]:
 
 class GaussianFamily(Family):
     """Σ = (I − Λ)⁻ᵀ Ω (I − Λ)⁻¹ on the observed vertices, with Ω = K⁻¹ where there are lines."""
+
+    space: CovarianceSpace
 
     def __init__(self, graph: Graph) -> None:
         for v in graph.vertices:
@@ -84,8 +88,8 @@ class GaussianFamily(Family):
         With at most one edge between two vertices and no latent, the rank is full: Améndola,
         Dettling, Drton, Onori and Wu (2020), Structure learning for cyclic linear causal models.
         """
-        pairs = {frozenset(parameter[1:]) for parameter in self.parameters}
-        if len(pairs) == len(self.parameters) and not self.graph.latent:
+        g, pairs = self.graph, {frozenset(parameter[1:]) for parameter in self.parameters}
+        if len(pairs) == len(self.parameters) and g.observed == g.vertices:
             return len(pairs)
         return self._jacobian_rank
 
@@ -94,19 +98,44 @@ class GaussianFamily(Family):
         """The rank for random quadratic forms tᵀΣt, at a random point modulo a prime.
 
         Each partial derivative of Σ is a symmetrized product of two rows of Σ or of (I − Λ)⁻¹.
+        With selected vertices, Σ is the covariance matrix given them.
         """
-        g, rng = self.graph, random.Random(len(self.parameters))
-        values = {parameter: rng.randrange(1, PRIME) for parameter in self.parameters}
+        g, at, rng = self.graph, self.graph.position, np.random.default_rng(len(self.parameters))
+        values = {parameter: int(rng.integers(1, PRIME)) for parameter in self.parameters}
         effects, sigma = self._solve(values, lambda rows: nmod_mat(rows, PRIME))
+        if g.observed == g.vertices and not g.undirected:
+            return self._rank_at_errors(residues.array(sigma * effects.inv()), rng)
         count = min(len(values), math.comb(len(g.observed) + 1, 2))
-        forms = [
-            [0 if v in g.latent else rng.randrange(PRIME) for _ in range(count)] for v in g.vertices
-        ]
-        E, S = (np.array((m * nmod_mat(forms, PRIME)).tolist()) for m in (effects, sigma))
-        factors = {"l": (S, E), "w": (E, E), "k": (S, S)}
-        at = g.position
-        rows = [(factors[m][0][at[u]] * factors[m][1][at[v]]).tolist() for m, u, v in values]
-        return nmod_mat(rows, PRIME).rank()
+        require_rank(len(values), count)
+        observed = np.isin(g.vertices, g.observed)[:, None]
+        forms = residues.matrix(rng.integers(PRIME, size=(len(at), count)) * observed)
+        if g.selected:
+            pick = residues.matrix(
+                np.identity(len(at), int)[sorted(map(at.__getitem__, g.selected))]
+            )
+            given = pick * sigma
+            forms -= pick.transpose() * (given * pick.transpose()).solve(given * forms)
+        E, S = residues.array(effects * forms), residues.array(sigma * forms)
+        sides = {"l": (S, E), "w": (E, E), "k": (S, S)}
+        rows = [residues.multiply(sides[m][0][at[u]], sides[m][1][at[v]]) for m, u, v in values]
+        return residues.matrix(np.array(rows)).rank()
+
+    def _rank_at_errors(self, with_errors: np.ndarray, rng: np.random.Generator) -> int:
+        """The rank from the covariances of the vertices with the errors, Σ(I − Λ).
+
+        In the coordinates (I − Λ)ᵀ Σ (I − Λ), each parameter of Ω moves one entry. That leaves
+        the arrows, on the other entries, as in Foygel, Draisma and Drton (2012).
+        """
+        g, at = self.graph, self.graph.position
+        zeros = ~np.identity(len(at), bool)
+        for u, v in bidirected_pairs(g):
+            zeros[at[u], at[v]] = zeros[at[v], at[u]] = False
+        tails, heads = np.array([(at[u], at[v]) for u, v in g.edges("directed")]).T
+        require_rank(len(tails), count := min(len(tails), int(zeros.sum()) // 2))
+        forms = rng.integers(PRIME, size=(len(at), count))
+        moved = residues.matrix(with_errors[tails] * zeros[heads]) * residues.matrix(forms)
+        slopes = residues.multiply(residues.array(moved), forms[heads])
+        return len(self.parameters) - len(tails) + residues.matrix(slopes).rank()
 
     def constraints(self) -> Constraints:
         """The independences, which are complete for a maximal ancestral graph."""

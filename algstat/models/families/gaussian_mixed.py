@@ -3,8 +3,10 @@
 import math
 import random
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, combinations
 
+from algstat.algebra.expansion import require_room
+from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.stages import Stage
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import latent_projection
@@ -88,11 +90,13 @@ class GaussianMixedFamily(GaussianFamily):
         return [c for c in cheapest.values() if not is_listed(c)]
 
     def stages(self) -> list[Stage] | None:
-        """Those of a half-trek identifiable graph with the same variety, if one is found.
+        """Known generators, or the stages of a half-trek identifiable graph with this variety.
 
         The varieties are irreducible, so two of equal dimension, one inside the other, are equal.
         This holds for a latent projection, and for a subgraph, that keeps the dimension.
         """
+        if _is_one_factor(self.graph):
+            return [Stage(self._generating_tetrads())]
         g, dimension = _mixed_graph(self.graph), self.dimension()
         if g is None or GaussianFamily(g).dimension() != dimension:
             return None
@@ -101,6 +105,25 @@ class GaussianMixedFamily(GaussianFamily):
             if treks.is_identifiable and (stages := half_trek_stages(treks, self.ring)) is not None:
                 return stages
         return None
+
+    def _generating_tetrads(self) -> tuple[Polynomial, ...]:
+        """Two for each four indicators of a single factor generate its ideal.
+
+        De Loera, Sturmfels and Thomas (1995), Gröbner bases and triangulations of the second
+        hypersimplex.
+        """
+        ring, n = self.ring, len(self.graph.observed)
+        require_room("this ideal", 4 * math.comb(n, 4), 0, len(ring))
+        return tuple(
+            ring.minor(rows, columns)
+            for i, j, k, m in combinations(range(n), 4)
+            for rows, columns in (((i, j), (k, m)), ((i, k), (j, m)))
+        )
+
+
+def _is_one_factor(g: Graph) -> bool:
+    loadings = {(h, v) for h in g.latent for v in g.observed}
+    return len(g.latent) == 1 and g.directed == loadings and not (g.bidirected or g.undirected)
 
 
 def _is_minor_of(s: Statement, rows: frozenset[str], columns: frozenset[str]) -> bool:

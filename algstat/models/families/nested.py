@@ -25,6 +25,7 @@ from algstat.models.constraints import Constraint, Constraints, Independence
 from algstat.models.equations.verma import VermaConstraint
 from algstat.models.factors import Factor, draw
 from algstat.models.families.base import TableFamily
+from algstat.models.hidden.head_counts import require_searchable
 from algstat.models.hidden.moebius import District, Moebius, Parameter
 
 if TYPE_CHECKING:
@@ -148,6 +149,7 @@ class NestedFamily(TableFamily):
     @cached_property
     def _by_vertex(self) -> list[tuple[LocalProperty, list[Constraint]]]:
         """The vertices that have constraints, in a topological order."""
+        require_searchable(self.graph, self.markov)
         found = []
         for local in local_properties(self.graph, self.markov):
             statements = filter(None, (local.blanket, *local.independences))

@@ -62,19 +62,15 @@ class NetworkFamily(TableFamily):
         return tuple(self._table(self._sampler(seed)))
 
     def simulate(self, n: int, seed: int) -> np.ndarray:
-        factors = dict(zip(self.graph.vertices, self.factors(self._sampler(seed)), strict=True))
+        factors = dict(zip(self.graph.vertices, self._factors(self._sampler(seed)), strict=True))
         laws = map(factors.__getitem__, self.graph.topological_order())
         cases = draw(laws, n, np.random.default_rng(seed))
         return np.column_stack([cases[v] for v in self.graph.observed])
 
-    def factors(
-        self,
-        conditional: Callable[[str, Sequence[int]], list[Any]],
-        vertices: Sequence[str] | None = None,
-    ) -> list[Factor]:
+    def _factors(self, conditional: Callable[[str, Sequence[int]], list[Any]]) -> list[Factor]:
         """The tables θ_v, from the law `conditional(v, states of its parents)`."""
         factors = []
-        for v in vertices or self.graph.vertices:
+        for v in self.graph.vertices:
             entries = np.fromiter((x for row in self._rows(v) for x in conditional(v, row)), object)
             factors.append(Factor((*self.graph.parents_of[v], v), entries.reshape(self.shape(v))))
         return factors
@@ -84,7 +80,7 @@ class NetworkFamily(TableFamily):
         return product(*map(range, self.shape(v)[:-1]))
 
     def _table(self, conditional: Callable[[str, Sequence[int]], list[Any]]) -> list[Any]:
-        return sum_product(self.factors(conditional), self.graph.observed).ravel().tolist()
+        return sum_product(self._factors(conditional), self.graph.observed).ravel().tolist()
 
     def _sampler(self, seed: int) -> Callable[[str, Sequence[int]], list[Any]]:
         rng = random.Random(seed)

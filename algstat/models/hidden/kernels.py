@@ -3,24 +3,23 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from algstat.algebra.rationals import exact, fraction
 from algstat.errors import AlgstatError
 from algstat.graphs.districts import districts_within
 from algstat.graphs.fixing import district_graph
 from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import observed_mdag
-from algstat.graphs.names import Vertices, listing, quote
+from algstat.graphs.names import Vertices, listing
 from algstat.graphs.nested_markov import with_free_context
 from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels import formulas
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.notation import Latex, Text
 from algstat.ideals.kernels.tables import ZeroMarginError, tabulate
+from algstat.models.cells import read_assignment, read_margin, read_numbers
 from algstat.models.spaces import TableSpace
 
 __all__ = ["Kernel", "district_factorization", "kernel"]
@@ -60,7 +59,7 @@ class Kernel:
         """
         table = read_numbers(table)
         space = self._space(table, states)
-        margin, sizes = read_margin(table, space, self.vertices), space.states
+        margin, sizes = read_margin(space, table, self.vertices), space.states
         pins = self._pins({} if at is None else at, sizes)
         first: ZeroMarginError | None = None
         for spare in product(*(range(sizes[v]) for v in self._spare)):
@@ -89,16 +88,11 @@ class Kernel:
         return TableSpace(sizes)
 
     def _pins(self, at: Any, sizes: dict[str, int]) -> dict[str, int]:
-        if not hasattr(at, "items"):
-            raise AlgstatError(f"`at` is a dict from vertices to states, got {at!r}")
-        pins = {v: state for name, state in at.items() for v in self.graph.vertex_set([name])}
-        for v, state in pins.items():
-            if v not in self.axes:
-                raise AlgstatError(f"the kernel is a function of {listing(self.axes)}, not of {v}")
-            if not (isinstance(state, Integral) and 0 <= int(state) < sizes[v]):
-                raise AlgstatError(
-                    f"vertex {quote(v)} has the states 0 to {sizes[v] - 1}, not {state!r}"
-                )
+        pins = read_assignment(at, sizes)
+        if others := pins.keys() - self.axes:
+            raise AlgstatError(
+                f"the kernel is a function of {listing(self.axes)}, not of {listing(others)}"
+            )
         return pins
 
     def _written(self, notation: Text, bars: str, remark: str) -> str:
@@ -148,20 +142,3 @@ def district_factorization(g: Graph) -> tuple[Kernel, ...]:
 def _kernel(g: Graph, forms: KernelForms, members: frozenset[str]) -> Kernel:
     expression = formulas.product(map(forms.simplest, districts_within(g, members)))
     return Kernel(g, g.ordered(members), g.ordered(g.parents(members) - members), expression)
-
-
-def read_numbers(values: Any) -> np.ndarray:
-    """An array of finite floats if there is a float among `values`, and otherwise of fractions."""
-    if hasattr(values, "columns"):
-        raise AlgstatError("expected an array with an axis for each vertex, not a DataFrame")
-    array = np.asarray(values, dtype=object)
-    numbers = np.array([fraction(exact(x)) for x in array.flat], dtype=object)
-    inexact = any(isinstance(x, float | np.floating) for x in array.flat)
-    return numbers.reshape(array.shape).astype(float if inexact else object)
-
-
-def read_margin(table: np.ndarray, space: TableSpace, vertices: tuple[str, ...]) -> np.ndarray:
-    """The margin of a table of counts or probabilities that `read_numbers` has read."""
-    if (table < 0).any():
-        raise AlgstatError(f"a table has no negative entry, got {table.min()}")
-    return space.margin(table, vertices).astype(table.dtype)

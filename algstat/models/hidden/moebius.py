@@ -28,8 +28,8 @@ from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.tables import tabulate
 from algstat.jobs import checkpoint
+from algstat.models.cells import read_margin, read_numbers
 from algstat.models.factors import require_cells
-from algstat.models.hidden.kernels import read_margin, read_numbers
 from algstat.models.spaces import TableSpace
 
 __all__ = ["Moebius"]
@@ -212,7 +212,7 @@ class Moebius:
     def parameters(self, table: Any) -> tuple[Fraction | float, ...]:
         """The parameters of a table. It is in the model exactly if `table` of these returns it."""
         axes = self.space.vertices
-        values = read_margin(read_numbers(table), self.space, axes)
+        values = read_margin(self.space, read_numbers(table), axes)
         forms = KernelForms(with_free_context(self.graph))
         theta = []
         for district in self.districts:

@@ -20,9 +20,9 @@ from algstat.graphs.graph import Graph
 from algstat.graphs.mdags import canonical_dag, observed_mdag
 from algstat.graphs.names import Vertices, listing
 from algstat.graphs.states import States, observed_states
+from algstat.models.cells import read_numbers
 from algstat.models.discrete import DiscreteModel
 from algstat.models.factors import MAX_CELLS, Factor, sum_product
-from algstat.models.hidden.kernels import read_numbers
 from algstat.models.spaces import TableSpace
 
 __all__ = ["ResponseModel"]

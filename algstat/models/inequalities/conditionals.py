@@ -32,7 +32,7 @@ class Conditional:
     @cached_property
     def vertices(self) -> tuple[str, ...]:
         """The vertices in the order of the table."""
-        return tuple(v for v in self.space.vertices if v in self.order)
+        return self.space.ordered(self.order)
 
     @property
     def shape(self) -> tuple[int, ...]:

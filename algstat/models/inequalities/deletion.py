@@ -40,8 +40,7 @@ class DeletionInequality(Inequality):
 
     @cached_property
     def vertices(self) -> tuple[str, ...]:
-        used = {*self.a, *self.b, *self.given, *self.deleted}
-        return tuple(v for v in self.space.vertices if v in used)
+        return self.space.ordered(self.a + self.b + self.given + self.deleted)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from algstat.errors import AlgstatError
+from algstat.graphs.districts import VertexSet
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.mdags import latent_projection
 from algstat.graphs.names import Vertices, listing, require_disjoint
@@ -23,8 +24,6 @@ from algstat.models.spaces import TableSpace
 __all__ = ["e_separation_inequality", "is_e_separated"]
 
 GROWTH_LIMIT = 256  # the sets of a listed inequality grow while it has no more polynomials
-
-Vs = frozenset[str]
 
 
 def inequalities(model: DiscreteModel) -> Inequalities:
@@ -86,7 +85,7 @@ def e_separation_inequality(
 
 
 def _inequality(
-    g: Graph, space: TableSpace, a: Vs, b: Vs, given: Vs, deleted: Vs
+    g: Graph, space: TableSpace, a: VertexSet, b: VertexSet, given: VertexSet, deleted: VertexSet
 ) -> DeletionInequality:
     affected = g.descendants(deleted)
     if a & affected and not b & affected:
@@ -116,7 +115,7 @@ def _e_separations(g: Graph, space: TableSpace) -> list[Inequality]:
     return list(found)
 
 
-def _deletions(g: Graph, a: str, b: str) -> dict[Vs, Vs]:
+def _deletions(g: Graph, a: str, b: str) -> dict[VertexSet, VertexSet]:
     """Minimal sets whose deletion lets non-descendants separate a from b, with such separators.
 
     All single vertices are tried, and two greedy searches start from a set that always works.
@@ -125,13 +124,13 @@ def _deletions(g: Graph, a: str, b: str) -> dict[Vs, Vs]:
     useful = g.descendants(frozenset().union(*g.bidirected)) - {a, b}
     candidates = [v for v in g.topological_order() if v in useful]
 
-    def conditions(deleted: Vs) -> Vs | None:
+    def conditions(deleted: VertexSet) -> VertexSet | None:
         checkpoint()
         rest = g.subgraph(set(g.vertices) - deleted)
         given = rest.ancestors([a, b]) - g.descendants(deleted) - {a, b}
         return given if is_separated(rest, a, b, given) else None
 
-    def shrunk(order: list[str]) -> Vs:
+    def shrunk(order: list[str]) -> VertexSet:
         deleted, before = useful, None
         while deleted != before:
             before = deleted
@@ -192,7 +191,7 @@ def _implies(strong: DeletionInequality, weak: DeletionInequality) -> bool:
 def _triangles(g: Graph, space: TableSpace) -> Iterator[Inequality]:
     """Three vertices that hyper-edges join in pairs, with no ancestor or latent above them all."""
 
-    def sources(v: str) -> set[str | Vs]:
+    def sources(v: str) -> set[str | VertexSet]:
         ancestors = g.ancestors(v)
         return {*ancestors, *(edge for u in ancestors for edge in g.bidirected_at[u])}
 

@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from algstat.algebra.polynomial import Polynomial
-from algstat.algebra.rationals import exact, fraction
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.ideals.rings import TableRing
 from algstat.jobs import checkpoint, supervise
-from algstat.models.cells import first_cell, is_rounded
+from algstat.models.cells import first_cell, read_numbers
 from algstat.models.constraints import MAX_EXPANDED_TERMS, Constraint
 from algstat.models.model import Model
 
@@ -136,8 +135,7 @@ def _binary(values: Any) -> np.ndarray:
         if not np.isfinite(array).all():
             raise AlgstatError(f"cell {first_cell(~np.isfinite(array))} is not finite")
         return array.astype(float)
-    numbers = np.frompyfunc(lambda x: fraction(exact(x)), 1, 1)(array)
-    return numbers.astype(float) if is_rounded(array) else numbers
+    return read_numbers(values)
 
 
 def _butterflies(array: np.ndarray, inverse: bool) -> np.ndarray:
