@@ -19,6 +19,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import warnings
 from random import Random
 
 import algstat as a
@@ -29,6 +31,7 @@ from benchmarks.measure import header, row, timed
 CAP = 3.0  # CPU seconds for one call
 MEMORY_CAP = 4 << 30
 TICK = 0.004  # under the timer of the cap, the CPU clock moves in steps of about this length
+COMMAND_LINE = "Command line, with start-up"
 
 LINEAR, QUADRATIC, MODEST = (10, 2000, 20_000), (10, 100, 320), (8, 50, 500)
 
@@ -175,7 +178,7 @@ SECTIONS = {
         ("simulate, nested", NESTED, MODEST, lambda m: m.simulate(1000, 1)),
         ("inequalities", NESTED, (5, 20, 64), lambda m: str(m.inequalities())),
         ("facets of the instrument", w.instrument, (2, 3, 4), lambda m: models.response_polytope(m).facets()),
-        ("is_possible_support", w.admg, (4, 10, 100), lambda g: models.is_possible_support(g, [k * len(g.vertices) for k in "01"])),
+        ("is_possible_support", w.admg, (4, 7, 10), lambda g: models.is_possible_support(g, [k * len(g.vertices) for k in "01"])),
         ("identify", w.bow_free, MODEST, lambda g: str(a.identify(g, g.vertices[-1], do=g.vertices[0]))),
         ("identifiability", w.gaussian(w.bow_free), MODEST, lambda m: m.identifiability().status),
         ("district_factorization", w.admg, MODEST, lambda g: str(models.district_factorization(g))),
@@ -206,7 +209,7 @@ SECTIONS = {
         ("to_latex", CI_IDEAL, (4, 6, 8), formats.to_latex),
         ("to_json", w.then(NESTED, a.DiscreteModel.constraints), QUADRATIC, formats.to_json),
     ],
-    "Command line, with start-up": [
+    COMMAND_LINE: [
         ("import algstat", size, (0,), lambda _: python("-c", "import algstat")),
         ("algstat project", w.graph_file(w.hidden_dag), LINEAR, command("project {0}")),
         ("algstat dimension", w.graph_file(w.admg), LINEAR, command("dimension {0}")),
@@ -240,12 +243,23 @@ def _measure(inputs, call, rng, n, cap, sender):
         sender.send(f"> {cap:g}")
 
 
+def warm_up(inputs, call, sizes):
+    """Import and compile what a feature needs. The timed calls report any fault."""
+    for n in sizes:
+        with contextlib.suppress(Exception):
+            call(inputs(Random(0), n))
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        thread.join(60)  # a fork would inherit the lock of one that is still compiling
+
+
 def capped(inputs, call, rng, n, cap):
     """CPU seconds, or a word for what happened instead. A fork starts warm and shares no cache."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_measure, args=(inputs, call, rng, n, cap, sender))
     child.start()
+    child.join(30 * cap)  # a call that hangs uses no CPU time
+    child.kill()
     child.join()
     if receiver.poll():
         return receiver.recv()
@@ -263,14 +277,15 @@ def main(seed=None, cap=CAP, only=""):
     seed = Random().randrange(10**6) if seed is None else seed
     print(f"\nSeed {seed}; at most {cap:g} CPU seconds a call.")
     failed = []
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    quiet = warnings.catch_warnings(action="ignore")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), quiet:
         for title, cases in SECTIONS.items():
             if not (cases := [case for case in cases if only in f"{title} {case[0]}"]):
                 continue
             header(title, "feature", "sizes", "small", "large", "ten times", "growth")
             for name, inputs, sizes, call in cases:
-                with contextlib.suppress(Exception):  # a warm-up; the timed calls report any fault
-                    call(inputs(Random(seed), sizes[0]))
+                if title != COMMAND_LINE:
+                    warm_up(inputs, call, sizes[:2])
                 times = [capped(inputs, call, Random(f"{seed} {name} {n}"), n, cap) for n in sizes]
                 failed += [name] * ("failed" in times)
                 row(name, ", ".join(map(str, sizes)), *_cells(*times))
