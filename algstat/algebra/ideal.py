@@ -41,7 +41,7 @@ class Ideal:
     Ideal(z^2 - y*w, y*z - x*w, y^2 - x*z)
     """
 
-    def __init__(self, polynomials: Iterable[Any], ring: Ring | None = None) -> None:
+    def __init__(self, polynomials: "Iterable[Any] | Ideal", ring: Ring | None = None) -> None:
         if isinstance(polynomials, Ideal):
             ring = ring or polynomials.ring
             ring.require_same(polynomials.ring)

@@ -135,7 +135,7 @@ def graph_ideal(
     poles = [g for g in dict.fromkeys(map.denominators) if g.degree > 0]
     first, hidden = len(map.source), len(map.source) + len(poles)
     joint = Ring(f"x{i}" for i in range(hidden + len(map.target)))
-    positions = {i: i for i in range(first)}
+    positions: dict[int | str, int | str] = {i: i for i in range(first)}
 
     def moved(f: Polynomial) -> Polynomial:
         return Polynomial(joint, f.flint.project_to_context(joint.context, positions))

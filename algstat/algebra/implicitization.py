@@ -15,7 +15,7 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.modular import lift, primes, reconstruct, unpack
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.stages import Stage
-from algstat.algebra.varieties import Answer, Report, Variety, until_certified
+from algstat.algebra.varieties import Answer, Report, Route, Variety, until_certified
 from algstat.errors import AlgstatError
 from algstat.groebner.interpolation import interpolate
 from algstat.groebner.operations import canonical_generators
@@ -79,7 +79,7 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
 
     def modular(p: int) -> Polys:
         report = partial(found.report, p)
-        interpolation = partial(_by_interpolation, variety, bound, p, report)
+        interpolation: Route = partial(_by_interpolation, variety, bound, p, report)
         routes = variety.routes(interpolation, p, report)
         if bound is not None:
             routes = [interpolation, *(route for route in routes if route is not interpolation)][:2]
@@ -93,7 +93,7 @@ def ideal_of(variety: Variety, max_degree: int | None = None) -> Ideal:
         return variety.outer(generators, p)
 
     def work() -> list[Polynomial]:
-        polys = lift(modular, moduli, lambda polys, p: variety.vanish(polys, p).all())
+        polys = lift(modular, moduli, lambda polys, p: all(variety.vanish(polys, p)))
         return [f.primitive() for f in unpack(polys, variety.ring)]
 
     generators = supervise("vanishing ideal", work, found=found.generators)

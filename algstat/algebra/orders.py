@@ -40,7 +40,9 @@ def order_matrix(order: Any, ring: Ring) -> np.ndarray:
     if not any(isinstance(x, int | float | np.number) for row in rows for x in row):
         rows = _block_rows([[ring.index(x) for x in row] for row in rows], ring)
     for row in rows:
-        if len(row) != n or not all(isinstance(x, Integral) and abs(x) < MAX_WEIGHT for x in row):
+        if len(row) != n or not all(
+            isinstance(x, Integral) and abs(int(x)) < MAX_WEIGHT for x in row
+        ):
             raise AlgstatError(f"an order needs {n} whole weights below 2^31 in a row, got {row}")
     matrix = np.array([*rows, *ones], np.int64)
     for name, column in zip(ring.names, matrix.T, strict=True):

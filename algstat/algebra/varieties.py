@@ -93,7 +93,7 @@ class Variety(ABC):
     def vanish(self, polys: Polys, p: int) -> np.ndarray:
         """Which of the ring's polynomials vanish at random points modulo p."""
         points = self.points(_TEST_POINTS, np.random.default_rng(p), p)
-        return ~evaluate(polys.modulo(p), points, p).any(axis=1)
+        return np.count_nonzero(evaluate(polys.modulo(p), points, p), axis=1) == 0
 
     def satisfies(self, polys: Polys) -> bool:
         return agreed(lambda p: bool(self.vanish(polys, p).all()), primes(polys, *self.seed))

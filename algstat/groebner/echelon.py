@@ -11,13 +11,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from algstat.groebner.jit import subroutine
+from algstat.groebner.jit import subroutine, word
 
 LANES = 8
 
 
-@intrinsic
-def subtract_multiple(
+def _subtract_multiple(
     _: Any, block: Any, column: Any, factors: Any, value: Any, square: Any
 ) -> Any:
     """`block[column] -= value * factors`, modulo `square`, as one vector operation.
@@ -48,10 +47,13 @@ def subtract_multiple(
     return types.void(block, types.int64, factors, types.int64, types.int64), generate
 
 
+subtract_multiple: Any = intrinsic(_subtract_multiple)
+
+
 @subroutine
 def residue(x: int, p: int, reciprocal: float) -> int:
     """x mod p for 0 <= x < p*p, with no division."""
-    x -= np.int64(x * reciprocal) * p
+    x -= word(x * reciprocal) * p
     x += p & (x >> 63)
     x -= p
     return x + (p & (x >> 63))
@@ -59,9 +61,9 @@ def residue(x: int, p: int, reciprocal: float) -> int:
 
 @subroutine
 def inverse(x: int, p: int) -> int:
-    a, b, u, v = x, p, np.int64(1), np.int64(0)
+    a, b, u, v = x, p, word(1), word(0)
     while b:
-        q = np.int64(np.uint32(a) // np.uint32(b))
+        q = word(np.uint32(a) // np.uint32(b))
         a, b, u, v = b, a - q * b, v, u - q * v
     return u + p if u < 0 else u
 
@@ -133,7 +135,7 @@ def store_lane(block: Any, lane: int, support: np.ndarray, rows: Any, r: int, p:
 @subroutine
 def absorb(block: Any, width: int, rows: Any, rank: int, support: Any, factors: Any, p: int) -> int:
     """Move the lanes into the echelon form `rows`. Returns a bit for each that raised the rank."""
-    reduce_by(block, rows, np.int64(0), rank, factors, p)
+    reduce_by(block, rows, word(0), rank, factors, p)
     support = support_of(block, width, support)
     independent = 0
     for lane in range(LANES):

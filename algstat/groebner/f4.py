@@ -9,9 +9,10 @@ import numpy as np
 
 from algstat.errors import TooLargeError
 from algstat.groebner.hilbert import Guide
-from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, Reducers, Rows, reduce_rows
+from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, reduce_rows
 from algstat.groebner.monomials import critical_pairs, index_of, minimal, pair_reducers
 from algstat.groebner.polys import MAX_DEGREE, Polys, block_starts, finest_grading, multidegree_tags
+from algstat.groebner.preprocessing import Reducers, Rows
 from algstat.jobs import checkpoint
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 from flint import fmpz_poly
 
-from algstat.groebner.jit import kernel, subroutine
+from algstat.groebner.jit import kernel, subroutine, word
 from algstat.groebner.monomials import colon, index_of, minimal
 from algstat.jobs import checkpoint
 
@@ -145,7 +145,7 @@ def _terms(members: np.ndarray, first: int, weights: np.ndarray, visits: int) ->
     work, uses = np.zeros((3, len(members) + 2), np.int64), np.zeros(n, np.int64)
     terms, count = np.zeros((2 * len(members) + 1, n + 2), np.int64), 1
     terms[0, 0] = 1
-    stack, skipped = [(members, np.int64(0))], min(first, 1)
+    stack, skipped = [(members, word(0))], min(first, 1)
     while len(stack):
         members, parent = stack.pop()
         if count + len(members) > len(terms):

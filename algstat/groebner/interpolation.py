@@ -12,7 +12,7 @@ import numpy as np
 from algstat.errors import MemoryLimitError
 from algstat.groebner.echelon import LANES, absorb, residue, subtract_multiple
 from algstat.groebner.f4 import Basis
-from algstat.groebner.jit import kernel, subroutine
+from algstat.groebner.jit import kernel, subroutine, word
 from algstat.groebner.monomials import first_divisors
 from algstat.groebner.polys import Polys, block_starts, grevlex, multidegree_tags
 from algstat.groebner.standard import next_standard_monomials
@@ -119,7 +119,7 @@ def _evaluate(polys: Polys, points: Any, p: int, magic: int, values: Any, stop: 
             if stop[0]:
                 return
             _monomial_values(
-                np.int64(coefficients[k]), monomials[terms[k]], points, np.int64(0), p, magic, term
+                word(coefficients[k]), monomials[terms[k]], points, word(0), p, magic, term
             )
             for j in range(len(term)):
                 y = np.uint32(total[j] + term[j])
@@ -139,7 +139,7 @@ def _relations(
     found, reciprocal = 0, 1.0 / p
     for b in range(len(blocks)):
         first, width = blocks[b, 0], blocks[b, 1] - blocks[b, 0]
-        rank, used, ready = np.int64(0), np.int64(0), 0
+        rank, used, ready = word(0), word(0), 0
         # Two more points that leave the rank as it is make an error doubly unlikely.
         while rank < width and used < rank + 2:
             if stop[0]:
@@ -150,7 +150,7 @@ def _relations(
                 ready = used + batch
                 for c in range(width):
                     _monomial_values(
-                        np.int64(1), monomials[first + c], points, used, p, magic, values[c][:batch]
+                        word(1), monomials[first + c], points, used, p, magic, values[c][:batch]
                     )
             for c in range(width):
                 for lane in range(LANES):

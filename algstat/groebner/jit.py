@@ -5,17 +5,24 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
+from numba.cpython.unsafe import numbers
+
+# A constant is passed as `word(0)`, or numba would compile the callee again for that literal.
+word: Any = np.int64
+trailing_zeros: Any = numbers.trailing_zeros
+_njit: Any = numba.njit  # its stubs lack the options that leave wrappers out
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. A read-only package caches in the user's folder."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    return _njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call: with no Python wrapper it compiles faster."""
-    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return _njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
 
 
 class _Announcer(event.Listener):

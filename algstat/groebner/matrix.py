@@ -1,10 +1,6 @@
-"""The matrices of F4, one for each multidegree: symbolic preprocessing, then row reduction.
+"""The matrices of F4, one for each multidegree, and their row reduction."""
 
-Within a matrix a monomial is known by a random linear hash of 64 bits, drawn anew for each prime,
-so that a product costs one addition. Exponents are formed once for each column.
-"""
-
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,129 +16,51 @@ from algstat.groebner.echelon import (
     subtract_multiple,
     support_of,
 )
-from algstat.groebner.jit import kernel, subroutine
-from algstat.groebner.monomials import Index, first_divisor
+from algstat.groebner.jit import kernel, subroutine, word
 from algstat.groebner.polys import MAX_DEGREE, Polys
+from algstat.groebner.preprocessing import (
+    DONE,
+    ECHELON,
+    EXPONENT,
+    OUTPUT,
+    STOPPED,
+    Columns,
+    Reducers,
+    Rows,
+    preprocess,
+    sort_columns,
+)
+from algstat.groebner.workspace import Workspace
 from algstat.jobs import checkpoint, stop_flag
 
 # What to return of the rows' remainders: each one; or the reduced echelon form of their span, found
 # row by row, which tells the independent rows; or that form from random combinations of the rows.
 REMAINDERS, ROW_BY_ROW, SPAN = range(3)
 
-# Why the kernel came back early. The first four index the sizes of the workspace.
-_COLUMNS, _ENTRIES, _ECHELON, _OUTPUT, _EXPONENT, _STOPPED, _DONE = range(7)
-
-
-class Reducers(NamedTuple):
-    """The polynomials of `store` at `members` reduce; `index` holds their leading monomials."""
-
-    store: Polys
-    hashes: np.ndarray  # of the store's monomials
-    members: np.ndarray
-    divisors: Index
-
-
-class Rows(NamedTuple):
-    """Row i is `multipliers[i]` times the store's `polys[i]`; `blocks` bound the multidegrees."""
-
-    polys: np.ndarray
-    multipliers: np.ndarray
-    hashes: np.ndarray  # of the multipliers
-    blocks: np.ndarray
-
-
-class _Columns(NamedTuple):
-    table: np.ndarray  # open addressing: the column of a hash, plus one
-    hashes: np.ndarray
-    exponents: np.ndarray
-    reducer: np.ndarray  # the store's polynomial that eliminates the column
-    entry: np.ndarray  # where that row starts among the entries
-    pivots: np.ndarray  # each after all the pivots in its row
-    free: np.ndarray
-    stack: np.ndarray
-
-
-class _Workspace:
-    """Arrays that the kernel fills. They are reused, since fresh pages cost more than the work."""
-
-    def __init__(self) -> None:
-        self.sizes = [2**14, 2**19, 2**18, 2**18]
-        self._last: tuple = (None, ())
-        self.buffers: dict[str, np.ndarray] = {}
-
-    def array(self, name: str, dtype: type, *shape: int) -> np.ndarray:
-        size = shape[0] * (shape[1] if len(shape) > 1 else 1)
-        if name not in self.buffers or len(self.buffers[name]) < size:
-            self.buffers[name] = np.zeros(size, dtype)
-        return self.buffers[name][:size].reshape(shape)
-
-    def sparse_rows(self, name: str, rows: int, entries: int) -> tuple:
-        starts = self.array(name, np.int64, rows + LANES + 1)
-        columns, values = (self.array(name + part, np.uint32, entries) for part in "cv")
-        return starts, columns, values
-
-    def arguments(self, rows: int, n: int) -> tuple:
-        key = (rows // 4096 + 1) * 4096, n, *self.sizes
-        if key != self._last[0]:
-            self._last = key, self._views(*key[:2])
-        return self._last[1]
-
-    def _views(self, rows: int, n: int) -> tuple:
-        width, entries, echelon, output = self.sizes
-        columns = _Columns(
-            self.array("table", np.uint32, 4 * width),
-            self.array("hashes", np.uint64, width),
-            self.array("exponents", np.int16, width, n),
-            self.array("reducer", np.int64, width),
-            self.array("entry", np.int64, width),
-            self.array("pivots", np.uint32, width),
-            self.array("free", np.uint32, width),
-            self.array("stack", np.int64, width, 5),
-        )
-        return (
-            columns,
-            self.array("entries", np.uint32, entries),
-            (
-                self.array("sparse", np.int64, width, LANES),
-                self.array("dense", np.int64, width, LANES),
-            ),
-            self.sparse_rows("echelon", rows, echelon),
-            self.sparse_rows("output", rows, output),
-            self.array("monomials", np.int16, output * 8 // max(n, 32), n),
-        )
-
-
-_idle: list[_Workspace] = []
-_KEPT_BYTES = 2**27
-
 
 def reduce_rows(
     reducers: Reducers, rows: Rows, order: np.ndarray, mode: int, p: int
 ) -> tuple[Polys, np.ndarray]:
     """Reduce `rows`, and mark those that are independent of the earlier ones if ROW_BY_ROW."""
-    try:
-        workspace = _idle.pop()
-    except IndexError:
-        workspace = _Workspace()
+    workspace = Workspace.borrow()
     independent = np.zeros(len(rows.polys), np.bool_)
     parts, status = [], -1
-    while status != _DONE:
+    while status != DONE:
         *work, output, monomials = workspace.arguments(len(rows.polys), order.shape[1])
         status, blocks, count, used = _reduce_blocks(
             reducers, rows, order, mode, p, *work, output, monomials, independent, stop_flag()
         )
         checkpoint()
-        if status == _EXPONENT:
+        if status == EXPONENT:
             raise TooLargeError(f"an exponent passed the limit of {MAX_DEGREE}")
         starts, terms, values = output
         end = starts[count]
         arrays = monomials[:used], starts[: count + 1], terms[:end], values[:end]
         parts.append(Polys(*(array.copy() for array in arrays)))
         rows = rows._replace(blocks=rows.blocks[blocks:])
-        if status != _DONE and (status != _OUTPUT or blocks == 0):
+        if status != DONE and (status != OUTPUT or blocks == 0):
             workspace.sizes[status] *= 4
-    if sum(buffer.nbytes for buffer in workspace.buffers.values()) < _KEPT_BYTES:
-        _idle.append(workspace)
+    workspace.give_back()
     return Polys.join(parts), independent
 
 
@@ -153,7 +71,7 @@ def _reduce_blocks(
     order: np.ndarray,
     mode: int,
     p: int,
-    columns: _Columns,
+    columns: Columns,
     entries: np.ndarray,
     lanes: Any,
     echelon: Any,
@@ -166,58 +84,44 @@ def _reduce_blocks(
     sparse, dense = lanes
     factors = np.zeros(LANES, np.int64)
     slots = np.empty(order.shape[1] + 1, np.uint32)
-    support, label = columns.table, columns.entry  # spare by the time that they are used
-    starts, terms, values = output
-    count, used, seed, reciprocal = np.int64(0), 0, p, 1.0 / p
+    support = columns.table  # spare once a matrix is built
+    starts, terms, _ = output
+    count, used, seed = word(0), word(0), p
     for b in range(len(rows.blocks) - 1):
         first, last = rows.blocks[b], rows.blocks[b + 1]
-        status, pivots, width = _preprocess(reducers, rows, b, columns, entries, slots, stop)
-        if status != _DONE:
+        status, pivots, width = preprocess(reducers, rows, b, columns, entries, slots, stop)
+        if status != DONE:
             return status, b, count, used
         free, in_order = columns.free[:width], False
-        row, entry, chunk, passes = first, np.int64(0), np.int64(LANES), 0
-        rank, done = np.int64(0), count
+        row, entry, chunk, passes = first, word(0), word(LANES), 0
+        rank, done = word(0), count
         if mode == SPAN and last - first > LANES:
-            chunk = np.int64(8 * LANES)
+            chunk = word(8 * LANES)
         while row < last:
             if stop[0]:
-                return _STOPPED, b, count, used
+                return STOPPED, b, count, used
             if mode == REMAINDERS and starts[done] + LANES * width > len(terms):
-                return _OUTPUT, b, count, used
+                return OUTPUT, b, count, used
             if echelon[0][rank] + LANES * width > len(echelon[1]):
-                return _ECHELON, b, count, used
+                return ECHELON, b, count, used
             end = min(row + chunk, last)
             after, seed = _load(
                 reducers.store, rows, row, end, entries, entry, lanes, factors, seed, p
             )
             _clear_pivots(reducers.store, columns, pivots, entries, sparse, factors, p)
-            found, touched = 0, False
-            for k in range(width):
-                if is_occupied(sparse, np.int64(free[k])):
-                    for lane in range(LANES):
-                        x = residue(sparse[free[k], lane], p, reciprocal)
-                        sparse[free[k], lane] = x
-                        touched |= x != 0
+            found, touched = 0, _normalize(sparse, free, p)
             if touched:
                 # Most matrices reduce to zero, and are never sorted.
                 if not in_order:
-                    _sort(free, columns.exponents, order, support)
+                    sort_columns(free, columns.exponents, order, support)
                     in_order = True
                 for k in range(width):
                     for lane in range(LANES):
                         dense[k, lane] = sparse[free[k], lane]
                         sparse[free[k], lane] = 0
             if mode == REMAINDERS:
-                occupied = support_of(dense, width, support)
-                for lane in range(end - row):
-                    k = starts[done]
-                    for column in occupied:
-                        if dense[column, lane]:
-                            terms[k], values[k] = column, dense[column, lane]
-                            k += 1
-                    done += 1
-                    starts[done] = k
-                clear(dense, occupied)
+                _store_lanes(dense, support_of(dense, width, support), end - row, output, done)
+                done += end - row
             elif touched:
                 new = absorb(dense, width, echelon, rank, support, factors, p)
                 for lane in range(LANES):
@@ -233,123 +137,18 @@ def _reduce_blocks(
                 row, entry, passes = end, after, 0
         for r in range(0, rank, LANES):
             if starts[done] + LANES * width > len(terms):
-                return _OUTPUT, b, count, used
+                return OUTPUT, b, count, used
             if stop[0]:
-                return _STOPPED, b, count, used
+                return STOPPED, b, count, used
             done += back_substitute(
                 dense, width, echelon, rank, r, output, done, (support, factors), p
             )
         if done > count:
             if used + width > len(monomials):
-                return _OUTPUT, b, count, used
-            for k in range(width):
-                label[k] = -1
-            for k in range(starts[count], starts[done]):
-                column = terms[k]
-                if label[column] < 0:
-                    label[column] = used
-                    for v in range(monomials.shape[1]):
-                        monomials[used, v] = columns.exponents[free[column], v]
-                    used += 1
-                terms[k] = label[column]
+                return OUTPUT, b, count, used
+            used = _name_terms(terms[starts[count] : starts[done]], free, columns, monomials, used)
             count = done
-    return _DONE, len(rows.blocks) - 1, count, used
-
-
-@subroutine
-def _preprocess(
-    reducers: Reducers, rows: Rows, b: int, columns: _Columns, entries: Any, slots: Any, stop: Any
-) -> tuple[int, int, int]:
-    """Find the columns of block b, and a reducer for each that has one, depth first.
-
-    Returns the status and the numbers of pivot and free columns. The block's own rows stand first
-    among the entries. Depth first, the pivots come out in an order fit for elimination, unsorted.
-    """
-    store, known, members, index = reducers
-    monomials, starts, terms, _ = store
-    table, hashes, exponents, reducer, entry, pivots, free, stack = columns
-    n, size, count, reducible, width = monomials.shape[1], 0, 0, 0, 0
-    for row in range(rows.blocks[b], rows.blocks[b + 1]):
-        size += starts[rows.polys[row] + 1] - starts[rows.polys[row]]
-    if size > len(entries):
-        return _ENTRIES, 0, 0
-    shift = 56
-    for slot in range(1 << (64 - shift)):
-        table[slot] = 0
-    at = 0
-    for row in range(rows.blocks[b], rows.blocks[b + 1]):
-        k, end = starts[rows.polys[row]], starts[rows.polys[row] + 1]
-        multiplier, depth, parent = rows.hashes[row], 0, -1
-        while True:
-            mask, new = np.uint64((1 << (64 - shift)) - 1), False
-            while k < end:
-                h = multiplier + known[terms[np.uint64(k)]]
-                place = h >> np.uint64(shift)
-                column = table[place]
-                while column and hashes[np.uint32(column - 1)] != h:
-                    place = (place + np.uint64(1)) & mask
-                    column = table[place]
-                if column == 0:
-                    new = True
-                    break
-                entries[np.uint64(at)] = column - 1
-                k, at = k + 1, at + 1
-            if not new:
-                if depth == 0:
-                    break
-                pivots[reducible] = parent
-                reducible, depth = reducible + 1, depth - 1
-                k, end, at = stack[depth, 0], stack[depth, 1], stack[depth, 2]
-                multiplier, parent = np.uint64(stack[depth, 3]), stack[depth, 4]
-                continue
-            if count == len(hashes):
-                return _COLUMNS, 0, 0
-            if stop[0]:
-                return _STOPPED, 0, 0
-            table[place], hashes[count], entries[at] = count + 1, h, count
-            product, term, signs = exponents[count], monomials[terms[k]], 0
-            if parent < 0:
-                for v in range(n):
-                    product[v] = term[v] + rows.multipliers[row, v]
-            else:
-                above, lead = exponents[parent], monomials[terms[starts[reducer[parent]]]]
-                for v in range(n):
-                    product[v] = term[v] + above[v] - lead[v]
-            for v in range(n):
-                signs |= product[v]
-            if signs < 0:
-                return _EXPONENT, 0, 0
-            k, at, count = k + 1, at + 1, count + 1
-            if 4 * count > 1 << (64 - shift):
-                shift -= 1
-                _rehash(table, hashes[:count], shift)
-            divisor = first_divisor(index, product, slots)
-            if divisor < 0:
-                free[width] = count - 1
-                width += 1
-                continue
-            stack[depth, 0], stack[depth, 1], stack[depth, 2] = k, end, at
-            stack[depth, 3], stack[depth, 4] = multiplier, parent
-            depth, parent, poly = depth + 1, count - 1, members[divisor]
-            k, end, at = starts[poly] + 1, starts[poly + 1], size + 1
-            if size + end - starts[poly] > len(entries):
-                return _ENTRIES, 0, 0
-            reducer[parent], entry[parent], entries[size] = poly, size, parent
-            multiplier = h - known[terms[k - 1]]
-            size += end - starts[poly]
-    return _DONE, reducible, width
-
-
-@subroutine
-def _rehash(table: np.ndarray, hashes: np.ndarray, shift: int) -> None:
-    size = 1 << (64 - shift)
-    for slot in range(size):
-        table[slot] = 0
-    for column in range(len(hashes)):
-        place = hashes[column] >> np.uint64(shift)
-        while table[place]:
-            place = (place + np.uint64(1)) & np.uint64(size - 1)
-        table[place] = column + 1
+    return DONE, len(rows.blocks) - 1, count, used
 
 
 @subroutine
@@ -386,48 +185,54 @@ def _load(
 
 @subroutine
 def _clear_pivots(
-    store: Polys, columns: _Columns, count: int, entries: Any, sparse: Any, factors: Any, p: int
+    store: Polys, columns: Columns, count: int, entries: Any, sparse: Any, factors: Any, p: int
 ) -> None:
     for k in range(count - 1, -1, -1):
         column = columns.pivots[k]
-        if is_occupied(sparse, np.int64(column)):
+        if is_occupied(sparse, word(column)):
             poly, entry = columns.reducer[column], columns.entry[column]
             a, b = store.starts[poly], store.starts[poly + 1]
             eliminate(sparse, entries[entry : entry + b - a], store.coefficients[a:b], factors, p)
 
 
 @subroutine
-def _sort(chosen: np.ndarray, exponents: np.ndarray, order: np.ndarray, spare: np.ndarray) -> None:
-    """Merge sort, descending by the weights in `order` and then reverse lexicographically."""
-    count, n = len(chosen), exponents.shape[1]
-    weights = np.zeros((count, len(order) + 1), np.int64)
-    for k in range(count):
-        for r in range(len(order)):
-            total = 0
-            for v in range(n):
-                total += order[r, v] * exponents[chosen[k], v]
-            weights[k, r] = total
-        weights[k, len(order)], chosen[k] = chosen[k], k
-    run = 1
-    while run < count:
-        for k in range(count):
-            spare[k] = chosen[k]
-        for start in range(0, count - run, 2 * run):
-            i, j, middle, end = start, start + run, start + run, min(start + 2 * run, count)
-            for k in range(start, end):
-                lead = 1 if j == end else -1 if i == middle else 0
-                r, v = 0, n - 1
-                while lead == 0 and r < len(order):
-                    lead, r = weights[spare[i], r] - weights[spare[j], r], r + 1
-                if lead == 0:
-                    a, b = weights[spare[i], r], weights[spare[j], r]
-                    while exponents[a, v] == exponents[b, v]:
-                        v -= 1
-                    lead = exponents[b, v] - exponents[a, v]
-                if lead > 0:
-                    chosen[k], i = spare[i], i + 1
-                else:
-                    chosen[k], j = spare[j], j + 1
-        run *= 2
-    for k in range(count):
-        chosen[k] = weights[chosen[k], len(order)]
+def _normalize(sparse: np.ndarray, free: np.ndarray, p: int) -> bool:
+    """Reduce what is left in the free columns modulo p, and tell whether anything is."""
+    touched, reciprocal = False, 1.0 / p
+    for column in free:
+        if is_occupied(sparse, word(column)):
+            for lane in range(LANES):
+                sparse[column, lane] = residue(sparse[column, lane], p, reciprocal)
+                touched |= sparse[column, lane] != 0
+    return touched
+
+
+@subroutine
+def _store_lanes(dense: Any, occupied: np.ndarray, count: int, output: Any, first: int) -> None:
+    """Move the lanes, as they are, to the output's rows from `first` on."""
+    starts, terms, values = output
+    for lane in range(count):
+        k = starts[first + lane]
+        for column in occupied:
+            if dense[column, lane]:
+                terms[k], values[k] = column, dense[column, lane]
+                k += 1
+        starts[first + lane + 1] = k
+    clear(dense, occupied)
+
+
+@subroutine
+def _name_terms(terms: Any, free: np.ndarray, columns: Columns, monomials: Any, used: int) -> int:
+    """Turn positions among the free columns into rows of `monomials`, of which `used` are taken."""
+    label = columns.entry  # spare once a matrix is reduced
+    for k in range(len(free)):
+        label[k] = -1
+    for k in range(len(terms)):
+        column = terms[k]
+        if label[column] < 0:
+            label[column] = used
+            for v in range(monomials.shape[1]):
+                monomials[used, v] = columns.exponents[free[column], v]
+            used += 1
+        terms[k] = label[column]
+    return used

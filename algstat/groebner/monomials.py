@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from algstat.groebner.jit import kernel, subroutine
+from algstat.groebner.jit import kernel, subroutine, trailing_zeros
 
 
 class Index(NamedTuple):

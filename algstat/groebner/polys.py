@@ -128,8 +128,8 @@ def finest_grading(polys: Polys) -> np.ndarray:
 
 def orthogonal_weights(steps: np.ndarray) -> np.ndarray:
     """Rows of integers that span the weights that are zero on each row of `steps`."""
-    bound = steps.any(axis=0)
-    n, free = np.count_nonzero(bound), np.flatnonzero(~bound)
+    bound = np.asarray(steps.any(axis=0))
+    n, free = int(bound.sum()), np.flatnonzero(~bound)
     # Exact in floating point: entries stay below 2**16, and slices below 2**16 rows.
     gram = np.zeros((n, n), np.int64)
     for first in range(0, len(steps), 2**16):
@@ -139,8 +139,8 @@ def orthogonal_weights(steps: np.ndarray) -> np.ndarray:
     found = np.array([[int(kernel[v, r]) for v in range(n)] for r in range(nullity)], object)
     found = found.reshape(nullity, n)
     found //= np.gcd.reduce(found, axis=1, initial=0)[:, None]
-    small = abs(found).max(initial=0) < 2**31
-    rows = np.zeros((nullity + len(free), len(bound)), np.int64 if small else object)
+    dtype: type = np.int64 if abs(found).max(initial=0) < 2**31 else object
+    rows = np.zeros((nullity + len(free), len(bound)), dtype)
     rows[:nullity, bound] = found
     rows[nullity + np.arange(len(free)), free] = 1
     return rows

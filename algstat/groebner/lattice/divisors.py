@@ -10,14 +10,12 @@ for each group of variables and each subset of it, hold those that use another o
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe import numbers
 
-from algstat.groebner.jit import subroutine
+from algstat.groebner.jit import subroutine, trailing_zeros
 
 # An unsigned index spares a kernel the test for a negative one, so that loops vectorize.
 uint64: Any = np.uint64
 int64: Any = np.int64
-trailing_zeros: Any = numbers.trailing_zeros
 
 LEVELS = 64
 EXACT = 32  # exponents up to this are their own level; larger ones share levels

@@ -57,7 +57,7 @@ class DiscreteDagFamily(NetworkFamily):
             if len(parents) < k:
                 steps += [unsummed(u) for u in summed if u in parents]
                 summed = [u for u in summed if u not in parents]
-                margin = cells[(..., *[-1] * (len(order) - k - 1))]
+                margin = cells.reshape(*cells.shape[: k + 1], -1)[..., -1]
                 margin = np.moveaxis(margin, [order.index(u) for u in parents], range(len(parents)))
                 # One parameter at a time: together, their products would swell the basis.
                 for row in np.ndindex(margin.shape[: len(parents)]):
