@@ -45,6 +45,7 @@ def _counted(number: re.Match[str]) -> str:
     return f"\1{len(digits):08}{digits}"
 
 
+@lru_cache(maxsize=4096)
 def quote(name: str) -> str:
     """A name as graph text, in quotes where it needs them."""
     return name if BARE_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
