@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from scipy.stats import chi2_contingency
+from scipy.special import rel_entr
+from scipy.stats import chi2_contingency, multivariate_hypergeom
 
 from algstat import (
     AlgstatError,
@@ -21,6 +22,7 @@ from algstat.graphs import is_separated
 from algstat.graphs.statements import Statement
 from algstat.inference import plot_check
 from algstat.inference.checks.checking import holm
+from algstat.inference.checks.tables import _expanded_moments
 from tests.inference.cases import (
     WISCONSIN,
     count_frame,
@@ -217,3 +219,15 @@ def test_many_rows_give_the_tests_of_their_counts():
         options = {"correction": False, "lambda_": "log-likelihood"}
         deviance = sum(chi2_contingency(table, **options).statistic for table in tables)
         assert row["statistic"] == pytest.approx(deviance)
+
+
+@pytest.mark.parametrize("rows, columns", [((41, 45), (40, 46)), ((60, 70, 200), (110, 220))])
+def test_the_mean_deviance_of_a_full_stratum(rows, columns):
+    law = multivariate_hypergeom(rows, columns[0])
+    firsts = np.array(list(np.ndindex(*np.add(rows, 1)[:-1])))
+    firsts = np.column_stack([firsts, columns[0] - firsts.sum(axis=1)])
+    firsts = firsts[(firsts[:, -1] >= 0) & (firsts[:, -1] <= rows[-1])]
+    tables = np.stack([firsts, rows - firsts], axis=2)
+    deviances = 2 * rel_entr(tables, np.outer(rows, columns) / sum(rows)).sum(axis=(1, 2))
+    mean, _ = _expanded_moments(np.array([rows]), np.array([columns]), np.array([len(rows) - 1]))
+    assert mean == pytest.approx(law.pmf(firsts) @ deviances, abs=0.003)

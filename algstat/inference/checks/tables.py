@@ -10,7 +10,8 @@ from algstat.inference.fits.tables import is_sparse
 from algstat.models.equations.binomials import NoInteraction
 from algstat.models.families.hierarchical import HierarchicalFamily
 
-PERMUTATIONS = 200
+PERMUTATIONS = 40, 200  # where many strata average out each other's errors, and where few do
+FULL = 20  # with no expected count below this, a stratum's moments need no simulation
 MAX_PERMUTED_CASES = 10**9 - 1  # numpy's limit for hypergeometric draws
 
 
@@ -20,13 +21,13 @@ def deviance(counts: np.ndarray, expected: np.ndarray) -> float:
 
 
 def independence(strata: np.ndarray) -> Outcome:
-    """The likelihood ratio test that each matrix of counts has rank 1.
+    """The likelihood ratio test that each matrix of counts, none of them empty, has rank 1.
 
-    Empty rows, columns and strata carry no degrees of freedom. In a sparse table the deviance is
+    Empty rows and columns carry no degrees of freedom. In a sparse table the deviance is
     not chi-square; its law is then a chi-square with the mean and variance of the permutation law.
     """
     dfs = (strata.any(axis=2).sum(axis=1) - 1) * (strata.any(axis=1).sum(axis=1) - 1)
-    strata, df = strata[dfs > 0], int(dfs.sum())
+    strata, dfs, df = strata[dfs > 0], dfs[dfs > 0], int(dfs.sum())
     if not df:
         return untested("in each stratum, one side is constant")
     rows, columns = strata.sum(axis=2), strata.sum(axis=1)
@@ -36,14 +37,30 @@ def independence(strata: np.ndarray) -> Outcome:
     bias = (1 / (6 * positive)).sum()  # Williams (1976)
     if not is_sparse(positive) and bias < 0.15 * np.sqrt(2 * df):
         return outcome
-    thin = ((expected > 0) & (expected < 5)).any(axis=(1, 2)).sum()
+    least = np.where(expected > 0, expected, np.inf).min(axis=(1, 2))
+    thin, full = (least < 5).sum(), least >= FULL
     note = remarks(thin and f"{thin} of {len(strata)} strata are sparse")
     if (strata % 1).any() or rows.sum(axis=1).max() > MAX_PERMUTED_CASES:
         return outcome._replace(note=note)
-    mean, variance = _permutation_moments(rows.astype(np.int64), columns.astype(np.int64))
+    mean, variance = _expanded_moments(rows[full], columns[full], dfs[full])
+    if not full.all():
+        simulated = _permutation_moments(
+            *(side[~full].astype(np.int64) for side in (rows, columns))
+        )
+        mean, variance = mean + simulated[0], variance + simulated[1]
     scale = max(variance / (2 * mean), 1)  # never a lighter tail than a chi-square's
     p = float(chdtrc(max(mean / scale, 1), outcome.statistic / scale))
     return outcome._replace(p_value=p, note=remarks(note, "p from permutation moments"))
+
+
+def _expanded_moments(
+    rows: np.ndarray, columns: np.ndarray, dfs: np.ndarray
+) -> tuple[float, float]:
+    """The moments of the deviance given the margins, to order 1/n. Williams (1976)."""
+    n = rows.sum(axis=1)
+    a, b = (n * (1 / np.where(side > 0, side, np.inf)).sum(axis=1) - 1 for side in (rows, columns))
+    means = dfs + a * b / (6 * n)
+    return means.sum(), (2 * means**2 / dfs).sum()
 
 
 def _permutation_moments(rows: np.ndarray, columns: np.ndarray) -> tuple[float, float]:
@@ -51,7 +68,11 @@ def _permutation_moments(rows: np.ndarray, columns: np.ndarray) -> tuple[float, 
     rng = np.random.default_rng(0)
     margins, repeats = np.unique(np.hstack([rows, columns]), axis=0, return_counts=True)
     rows, columns = np.split(margins, [rows.shape[1]], axis=1)
-    left = np.repeat(columns.T[:, None], PERMUTATIONS, axis=1)
+    fewest, most = PERMUTATIONS
+    draws = min(
+        most, max(fewest * (repeats @ repeats) // repeats.sum(), most * fewest // len(margins))
+    )
+    left = np.repeat(columns.T[:, None], draws, axis=1)
     totals = rows.sum(axis=1)
     halves = xlogy(totals, totals) - xlogy(margins, margins).sum(axis=1) + np.zeros(left[0].shape)
     for row in rows.T[:-1]:
@@ -64,7 +85,7 @@ def _permutation_moments(rows: np.ndarray, columns: np.ndarray) -> tuple[float, 
             needed = needed - drawn
     halves += xlogy(left, left).sum(axis=0)
     # The variance includes that of the simulated mean.
-    variance = halves.var(axis=0, ddof=1) @ (repeats + repeats**2 / PERMUTATIONS)
+    variance = halves.var(axis=0, ddof=1) @ (repeats + repeats**2 / draws)
     return max(2 * halves.mean(axis=0) @ repeats, 1e-9), 4 * variance
 
 
