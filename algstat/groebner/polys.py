@@ -140,7 +140,7 @@ def orthogonal_weights(steps: np.ndarray) -> np.ndarray:
     found = found.reshape(nullity, n)
     found //= np.gcd.reduce(found, axis=1, initial=0)[:, None]
     dtype: type = np.int64 if abs(found).max(initial=0) < 2**31 else object
-    rows = np.zeros((nullity + len(free), len(bound)), dtype)
+    rows: np.ndarray = np.zeros((nullity + len(free), len(bound)), dtype)
     rows[:nullity, bound] = found
     rows[nullity + np.arange(len(free)), free] = 1
     return rows
