@@ -40,7 +40,7 @@ def ci_polynomials(statements: Any, ring: CovarianceRing | TableRing) -> list[Po
     """The minors that express one statement or several, each minor once.
 
     A ⊥ B | C says that Σ[AC, BC] has rank |C|, or that each slice p(·, ·, c) of the margin has
-    rank 1. A statement is a `Statement`, its text, or a triple of sets (a, b, given).
+    rank 1. A statement is a `Statement` or its text; in a list, also a triple (a, b, given).
 
     >>> from algstat.ideals.rings import covariance_ring, table_ring
     >>> ci_polynomials("1 _||_ 3 | 2", covariance_ring([1, 2, 3]))

@@ -143,9 +143,7 @@ class _Minors(Constraint):
             return (margin[np.ix_([i, *given], [j, *given])] for i in a for j in b)
         return [margin[np.ix_(a, b)]]
 
-    @property
-    def count(self) -> int:
-        """The number of polynomials."""
+    def _count(self) -> int:
         matrices, rows, columns = self._shape()
         return matrices * math.comb(rows, self.degree) * math.comb(columns, self.degree)
 
@@ -156,7 +154,7 @@ class _Minors(Constraint):
                     yield [[row[j] for j in columns] for row in rows]
 
     def evaluate(self, values: Any) -> tuple[Fraction, ...]:
-        if self.count > MAX_MINORS:
+        if self._count() > MAX_MINORS:
             raise TooLargeError(f"{self} has more minors than the limit of {MAX_MINORS:,}")
         margin = self.space.margin(values, self.vertices)
         scale = math.lcm(*(x.denominator for x in margin.flat))
@@ -169,7 +167,7 @@ class _Minors(Constraint):
         summed = 1
         if isinstance(self.space, TableSpace):
             summed = math.prod(self.space.sizes) // math.prod(self._shape())
-        terms = self.count * math.factorial(self.degree) * summed**self.degree
+        terms = self._count() * math.factorial(self.degree) * summed**self.degree
         if terms > MAX_EXPANDED_TERMS:
             raise TooLargeError(
                 f"{self} would expand to about {Decimal(terms):.2g} terms, past the limit of "

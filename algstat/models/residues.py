@@ -29,7 +29,7 @@ def total(a: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
 
 
 def matrix(a: np.ndarray) -> nmod_mat:
-    return nmod_mat(*a.shape, a.ravel().tolist(), PRIME)
+    return nmod_mat(a.shape[0], a.shape[1], a.ravel().tolist(), PRIME)
 
 
 def array(m: nmod_mat) -> np.ndarray:

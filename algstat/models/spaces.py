@@ -130,7 +130,7 @@ def _labelled_block(frame: Any, vertices: Sequence[str]) -> np.ndarray:
 
 def _symmetric(matrix: np.ndarray, vertices: Sequence[str]) -> np.ndarray:
     """The matrix with its upper triangle on both sides; the two may differ by rounding only."""
-    scale = abs(np.outer(matrix.diagonal(), matrix.diagonal()))
+    scale: np.ndarray = abs(np.outer(matrix.diagonal(), matrix.diagonal()))
     if (uneven := (matrix - matrix.T) ** 2 > scale * Fraction(TOLERANCE)).any():
         i, j = first_cell(uneven)
         raise AlgstatError(

@@ -162,9 +162,13 @@ def test_three_classes_of_four_binary_items():
 def test_flattenings_generate_the_ideal_of_a_tree_of_binary_latents(text, states):
     latent = [h for h in "hk" if h in text]
     model = DiscreteModel(Graph(text, latent=latent), states | dict.fromkeys(latent, 2))
-    assert not any(stage.denominators for stage in model.family.stages())
-    general = implicitize(model.family.product_map(model.graph.vertices))
-    assert model.vanishing_ideal().generators == general.generators
+    I, general = (
+        model.vanishing_ideal(),
+        implicitize(model.family.product_map(model.graph.vertices)),
+    )
+    assert I.generators == general.generators
+    assert (I.codimension(), I.degree()) == (general.codimension(), general.degree())
+    assert Ideal([f for c in model.constraints() for f in c.polynomials], model.ring) == I
 
 
 @pytest.mark.parametrize("indicators", range(2, 8))

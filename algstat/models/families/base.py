@@ -70,3 +70,9 @@ class TableFamily(Family):
     @property
     def ring(self) -> "TableRing":
         return self.space.ring
+
+    def simulate(self, n: int, seed: int) -> np.ndarray:
+        """Draws from the whole table; a family with a factorization does better."""
+        law = np.array(self.sample_point(seed), dtype=float)
+        cells = np.random.default_rng(seed).choice(len(law), size=n, p=law)
+        return np.column_stack(np.unravel_index(cells, self.space.sizes))

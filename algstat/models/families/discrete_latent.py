@@ -13,7 +13,7 @@ from algstat.graphs.mdags import latent_projection
 from algstat.graphs.separation import is_separated
 from algstat.models import residues
 from algstat.models.constraints import Constraints, Independence, RankConstraint
-from algstat.models.equations.independences import MAX_SPLIT_GROUPS, independences, splits
+from algstat.models.equations.independences import independences, splits
 from algstat.models.factors import Factor, derivatives
 from algstat.models.families.nested import NestedFamily
 from algstat.models.families.networks import NetworkFamily
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
 
 MAX_SEARCHED_VERTICES = 12  # in larger graphs, only single latents are tried as cuts
-MAX_TREE_MINORS = 200_000  # past this, interpolation finds the generators in less memory
 TRIAL = ""  # the axis of the random trials; no vertex has this name
 
 
@@ -66,29 +65,22 @@ class FiniteLatentFamily(NetworkFamily):
         return residues.matrix(np.hstack(free) % PRIME).rank()
 
     def stages(self) -> list[Stage] | None:
-        """Known generators, or the stages of the nested model if it has no greater dimension."""
-        if (minors := self._tree_minors()) is not None:
-            return [Stage(tuple(f for c in minors for f in c.polynomials))]
+        """Those of the nested model, which holds this one, if it has no greater dimension."""
         nested = NestedFamily(latent_projection(self.graph), self.states, "nested")
         return nested.stages() if nested.dimension() == self.dimension() else None
 
-    def _tree_minors(self) -> list[RankConstraint] | None:
-        """The flattenings of a tree of binary latents with observed leaves: they give its ideal.
+    def _is_tree_of_binaries(self) -> bool:
+        """Whether the graph is a tree of binary latents with observed leaves.
 
-        For one latent, Raicu (2012), Secant varieties of Segre–Veronese varieties. For a tree,
-        Draisma and Kuttler (2009), On the ideals of equivariant tree models.
+        Then the 3 × 3 minors of the flattenings generate the ideal. For one latent, Raicu (2012),
+        Secant varieties of Segre–Veronese varieties. For a tree, Draisma and Kuttler (2009), On
+        the ideals of equivariant tree models.
         """
         g = self.graph
         _, *others = sorted(len(g.parents_of[v]) for v in g.vertices)
-        is_tree = set(others) == {1} and all(u in g.latent for u, _ in g.directed)
-        if not is_tree or any(self.sizes[h] > 2 for h in g.latent):
-            return None
-        if any(len(g.adjacent(h)) > MAX_SPLIT_GROUPS for h in g.latent):
-            return None
-        sides = {frozenset(pair) for h in g.latent for pair in splits(g, frozenset([h]))}
-        pairs = sorted(sorted(map(g.ordered, pair)) for pair in sides)
-        minors = [RankConstraint(frozenset(a), frozenset(b), 2, self.space) for a, b in pairs]
-        return minors if sum(c.count for c in minors) <= MAX_TREE_MINORS else None
+        return set(others) == {1} and all(
+            u in g.latent and self.sizes[u] == 2 for u, _ in g.directed
+        )
 
     def vanishing_ideal(self, max_degree: int | None = None) -> "Ideal":
         """From a map with the same image, whose products of free parameters show the grading.
@@ -96,6 +88,7 @@ class FiniteLatentFamily(NetworkFamily):
         A table need not sum to 1 if its sums can be absorbed in a parent's table that need not.
         Any other childless vertex shows its grading once it is summed.
         """
+        from algstat.algebra.ideal import Ideal
         from algstat.algebra.implicitization import ideal_of
         from algstat.models.families.summed import SummedImage
 
@@ -105,8 +98,19 @@ class FiniteLatentFamily(NetworkFamily):
             if not parents or any(parents <= g.parents(u) | {u} for u in parents & free):
                 free.add(v)
         summed = [i for i, v in enumerate(g.observed) if v not in free and not g.children_of[v]]
-        image = SummedImage(self.product_map(free), self.stages(), self.space.sizes, summed)
-        return ideal_of(image, max_degree)
+        only_cubics = self._is_tree_of_binaries()
+        stages = None if only_cubics else self.stages()
+        image = SummedImage(self.product_map(free), stages, self.space.sizes, summed)
+        if not only_cubics or max_degree in range(3):
+            return ideal_of(image, max_degree)
+        # Interpolating the cubics is quicker than sorting out the many minors that span them.
+        return Ideal.from_minimal_generators(
+            ideal_of(image, 3).generators,
+            self.ring,
+            dimension=self.dimension() + 1,
+            truncated_at=max_degree,
+            variety=image,
+        )
 
     def constraints(self) -> Constraints:
         statements = independences(latent_projection(self.graph))

@@ -94,11 +94,6 @@ class MatrixFamily(ToricFamily):
         total = sum(weights)
         return tuple(w / total for w in weights)
 
-    def simulate(self, n: int, seed: int) -> np.ndarray:
-        law = np.array(self.sample_point(seed), dtype=float)
-        cells = np.random.default_rng(seed).choice(len(law), size=n, p=law)
-        return np.column_stack(np.unravel_index(cells, self.space.sizes))
-
     def constraints(self) -> Constraints:
         """A lattice basis, which is enough where the table is positive."""
         from algstat.algebra.lattices import kernel_lattice

@@ -126,4 +126,5 @@ def _numbers(values: Any, name: str) -> np.ndarray:
 
 def _positive_law(table: np.ndarray) -> np.ndarray:
     require_law(table, positive_for="a chart")
+    table = table / table.max()  # the sum of huge entries would overflow
     return table / table.sum()
