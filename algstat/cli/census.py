@@ -111,7 +111,7 @@ def command(
 
 def _graphs(family: str, vertices: int | None, up_to: str | None) -> Iterable["Graph"]:
     from algstat.formats.graph_files import read_graphs
-    from algstat.graphs.enumeration import all_admgs, all_dags, all_mdags
+    from algstat.graphs.equivalence.enumeration import all_admgs, all_dags, all_mdags
 
     listers = {"dags": all_dags, "admgs": all_admgs, "mdags": all_mdags}
     lister = listers.get(family.lower())

@@ -6,8 +6,8 @@ import click
 
 from algstat.cli.options import emit, format_option, graph_argument, output_option
 from algstat.graphs.graph import EDGE_KINDS, Graph
-from algstat.graphs.mdags import canonical_dag, observed_mdag, to_admg
-from algstat.graphs.stable import (
+from algstat.graphs.hidden.mdags import canonical_dag, observed_mdag, to_admg
+from algstat.graphs.stable.constructions import (
     ancestral_graph,
     hidden_sets,
     maximal_ancestral_graph,

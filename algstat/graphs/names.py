@@ -11,6 +11,7 @@ from algstat.errors import AlgstatError
 
 Vertex = str | int
 Vertices = Vertex | Iterable[Vertex]
+VertexSet = frozenset[str]
 
 # Letters (with combining accents and vowel signs), digits, "_" and "."; the sign _||_ ends a name.
 BARE_NAME = re.compile(r"[\w.\u0300-\u036f\u0900-\u0eff]+(?<!_(?=\|\|_))")

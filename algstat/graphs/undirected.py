@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from algstat.errors import TooLargeError
-from algstat.graphs.districts import districts_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.edges import all_pairs
 from algstat.graphs.graph import Graph, require_graph
 

@@ -10,8 +10,8 @@ from flint import fmpq_mpoly
 from algstat.algebra.expansion import require_room
 from algstat.algebra.polynomial import Polynomial
 from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.independence.statements import Statement
 from algstat.graphs.names import vertex_names
-from algstat.graphs.statements import Statement
 from algstat.ideals.rings import CovarianceRing, TableRing
 from algstat.jobs import checkpoint, supervise
 

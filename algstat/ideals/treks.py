@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from algstat.algebra.polynomial import Polynomial
 from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph, require_graph
-from algstat.graphs.treks import vanishing_minors
+from algstat.graphs.independence.treks import vanishing_minors
 from algstat.ideals.rings import covariance_ring
 from algstat.jobs import supervise
 

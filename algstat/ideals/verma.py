@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from algstat.errors import TooLargeError
-from algstat.graphs.districts import VertexSet, district_within
+from algstat.graphs.components import district_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag
-from algstat.graphs.nested_markov import Dormant, local_properties, with_free_context
-from algstat.graphs.statements import Statement
+from algstat.graphs.hidden.mdags import observed_mdag
+from algstat.graphs.hidden.nested_markov import Dormant, local_properties, with_free_context
+from algstat.graphs.independence.statements import Statement
+from algstat.graphs.names import VertexSet
 from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.formulas import Formula

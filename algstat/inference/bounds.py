@@ -12,7 +12,7 @@ import numpy as np
 
 from algstat.algebra.linear_programs import independent_columns, minimize
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.districts import district_within
+from algstat.graphs.components import district_within
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing, require_disjoint, vertex_name, vertex_names
 from algstat.jobs import checkpoint, supervise

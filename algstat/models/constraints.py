@@ -21,7 +21,7 @@ from algstat.models.spaces import CovarianceSpace, TableSpace
 
 if TYPE_CHECKING:
     from algstat.algebra.polynomial import Polynomial
-    from algstat.graphs.statements import Statement
+    from algstat.graphs.independence.statements import Statement
 
 __all__ = ["Constraint", "Constraints", "Independence", "RankConstraint"]
 

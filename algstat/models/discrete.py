@@ -12,7 +12,7 @@ from algstat.models.model import GraphicalModel
 
 if TYPE_CHECKING:
     from algstat.algebra.polynomial import Polynomial
-    from algstat.graphs.tangents import TangentSpace
+    from algstat.graphs.hidden.tangents import TangentSpace
     from algstat.models.families.base import Family
     from algstat.models.hidden.moebius import Moebius
     from algstat.models.inequalities.inequality import Inequalities
@@ -80,7 +80,7 @@ class DiscreteModel(GraphicalModel):
 
     def tangent_space(self) -> "TangentSpace":
         """The interactions that are free at the uniform table, where no latent has states."""
-        from algstat.graphs.tangents import tangent_space
+        from algstat.graphs.hidden.tangents import tangent_space
 
         return tangent_space(self._mdag("tangent spaces"), self.markov)
 
@@ -137,7 +137,7 @@ def _family(graph: Graph, states: dict[str, int], markov: str) -> "Family":
 
         return FiniteLatentFamily(graph, states)
     if graph.latent:
-        from algstat.graphs.mdags import latent_projection
+        from algstat.graphs.hidden.mdags import latent_projection
 
         graph = latent_projection(graph)
     graph = with_smaller_districts(graph)

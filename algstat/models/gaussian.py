@@ -72,7 +72,7 @@ def _after_selection(g: Graph) -> Graph:
 
     It holds them all, and both varieties are irreducible, so it is enough to compare dimensions.
     """
-    from algstat.graphs.stable import summary_graph
+    from algstat.graphs.stable.constructions import summary_graph
     from algstat.models.families.gaussian import GaussianFamily
 
     summary = summary_graph(g.replace(latent=())).replace(latent=g.latent)

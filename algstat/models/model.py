@@ -112,7 +112,7 @@ class GraphicalModel(Model):
 
     def ci_ideal(self, markov_property: str = "global") -> "Ideal":
         """The ideal of the "pairwise", "local", "ordered" or "global" Markov statements."""
-        from algstat.graphs.markov import markov_statements
+        from algstat.graphs.independence.properties import markov_statements
         from algstat.ideals.independence import ci_ideal
 
         ring = self.ring

@@ -17,7 +17,7 @@ from algstat.census.running import run_census
 from algstat.census.tasks import Task
 from algstat.cli import census as census_command
 from algstat.cli.main import main
-from algstat.graphs.enumeration import all_dags
+from algstat.graphs.equivalence.enumeration import all_dags
 
 # Sullivant (2008), Algebraic geometry of Gaussian Bayesian networks: a minor that is no statement.
 FIVE = Graph("1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5")

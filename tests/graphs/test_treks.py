@@ -5,7 +5,7 @@ import pytest
 from flint import nmod_mat
 
 from algstat import AlgstatError, Graph
-from algstat.graphs.treks import trek_rank, trek_separator, vanishing_minors
+from algstat.graphs.independence.treks import trek_rank, trek_separator, vanishing_minors
 
 PRIME = 2**61 - 1
 

@@ -19,7 +19,7 @@ from algstat import (
     fit,
 )
 from algstat.graphs import is_separated
-from algstat.graphs.statements import Statement
+from algstat.graphs.independence.statements import Statement
 from algstat.inference import plot_check
 from algstat.inference.checks.checking import holm
 from algstat.inference.checks.tables import _expanded_moments

@@ -7,7 +7,7 @@ import pytest
 
 from algstat import AlgstatError, DiscreteModel, Graph
 from algstat.errors import TooLargeError
-from algstat.graphs.separation import separator
+from algstat.graphs.independence.separation import separator
 from algstat.models.inequalities.deletion import DeletionInequality
 from algstat.models.inequalities.finding import e_separation_inequality
 from algstat.models.inequalities.response_polytopes import response_polytope

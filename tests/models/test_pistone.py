@@ -9,9 +9,9 @@ import pytest
 
 from algstat import AlgstatError, DiscreteModel, Graph, ToricModel
 from algstat.algebra.ideal import Ideal
-from algstat.graphs.markov import markov_statements
-from algstat.graphs.mdags import intervene, latent_projection
-from algstat.graphs.statements import Statement
+from algstat.graphs.hidden.mdags import intervene, latent_projection
+from algstat.graphs.independence.properties import markov_statements
+from algstat.graphs.independence.statements import Statement
 from algstat.models.tables.dag_geometry import count_quadrics, hierarchical_hull
 from algstat.models.tables.maps import ConditioningMap, InterventionMap, MarginMap
 from algstat.models.tables.moments import from_moments, in_moments, to_moments

@@ -10,9 +10,9 @@ from lark import Token, Tree
 
 from algstat.errors import TooLargeError
 from algstat.formats.readers.reading import Draft, Grammar, fault
+from algstat.graphs.edges import MAX_EDGES
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import listing
-from algstat.graphs.text import MAX_EDGES
 
 _GRAMMAR = Grammar(
     "lavaan",

@@ -8,9 +8,10 @@ from itertools import product
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from algstat.errors import ParseError, TooLargeError
+from algstat.graphs.edges import MAX_EDGES
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import quote
-from algstat.graphs.text import MAX_EDGES, GraphParts
+from algstat.graphs.text import GraphParts
 
 MAX_DEPTH = 50
 

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from itertools import product as choices
 
-from algstat.graphs.districts import Heads, VertexSet, district_within, districts_within
-from algstat.graphs.fixing import ancestors_within
+from algstat.graphs.components import district_within, districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.nested_markov import layered_order
-from algstat.graphs.separation import connected
+from algstat.graphs.hidden.fixing import ancestors_within
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.hidden.nested_markov import layered_order
+from algstat.graphs.independence.separation import connected
+from algstat.graphs.names import VertexSet
 from algstat.ideals.kernels.formulas import Formula, Margin, conditional, product
 from algstat.jobs import checkpoint
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from algstat.graphs.districts import VertexSet
+from algstat.graphs.names import VertexSet
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from algstat.algebra.printing import latex_label
-from algstat.graphs.districts import VertexSet
-from algstat.graphs.names import quote
+from algstat.graphs.names import VertexSet, quote
 from algstat.ideals.kernels.formulas import Formula, Margin, Sum
 
 Variable = tuple[str, int]  # a vertex, and its primes where a sum hides it

@@ -9,8 +9,8 @@ import numpy as np
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.graph import Graph
+from algstat.graphs.independence.separation import require_separation_defined
 from algstat.graphs.names import listing
-from algstat.graphs.separation import require_separation_defined
 from algstat.graphs.states import States
 from algstat.inference.checks import covariances, tables
 from algstat.inference.checks.consequences import consequences, separations, sides_of

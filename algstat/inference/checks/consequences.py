@@ -6,8 +6,8 @@ from itertools import combinations, product
 from typing import Any
 
 from algstat.graphs.graph import Graph
-from algstat.graphs.separation import separator
-from algstat.graphs.statements import Statement
+from algstat.graphs.independence.separation import separator
+from algstat.graphs.independence.statements import Statement
 from algstat.inference.data.samples import Cases, Sample
 from algstat.jobs import checkpoint
 from algstat.models.constraints import Constraint, Independence, RankConstraint

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from algstat.errors import AlgstatError
-from algstat.graphs.mdags import observed_mdag
+from algstat.graphs.hidden.mdags import observed_mdag
 from algstat.inference.checks.walk import STATISTICS, score, walk
 from algstat.inference.data.problems import prepare
 from algstat.inference.fits.fitting import Fit

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from algstat.graphs.districts import Heads
 from algstat.graphs.graph import Graph
+from algstat.graphs.hidden.heads import Heads
 from algstat.graphs.names import listing
 from algstat.inference.data.samples import Cases
 from algstat.inference.fits.estimates import Parameter, analyse

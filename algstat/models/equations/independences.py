@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from algstat.graphs.districts import district_within, districts_within
+from algstat.graphs.components import district_within, districts_within
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
-from algstat.graphs.separation import connected, separator
-from algstat.graphs.statements import Statement
+from algstat.graphs.independence.separation import connected, separator
+from algstat.graphs.independence.statements import Statement
 
 MAX_SPLIT_GROUPS = 8  # more groups are split only into a first and a last part
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from algstat.graphs.independence.statements import Statement
 from algstat.graphs.names import listing
-from algstat.graphs.statements import Statement
 from algstat.ideals.kernels.notation import Latex, Text
 from algstat.ideals.kernels.numerators import Cell
 from algstat.ideals.kernels.tables import tabulate

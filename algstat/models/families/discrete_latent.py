@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from algstat.algebra.stages import Stage
-from algstat.graphs.districts import districts_within
-from algstat.graphs.mdags import latent_projection
-from algstat.graphs.separation import is_separated
+from algstat.graphs.components import districts_within
+from algstat.graphs.hidden.mdags import latent_projection
+from algstat.graphs.independence.separation import is_separated
 from algstat.models import residues
 from algstat.models.constraints import Constraints, Independence, RankConstraint
 from algstat.models.equations.independences import independences, splits

@@ -15,9 +15,9 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.rationals import fraction
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError
-from algstat.graphs.classes import is_ancestral, is_maximal
 from algstat.graphs.graph import Graph
 from algstat.graphs.names import quote
+from algstat.graphs.stable.classes import is_ancestral, is_maximal
 from algstat.ideals.rings import CovarianceRing, covariance_ring
 from algstat.models import residues
 from algstat.models.constraints import Constraints, Independence

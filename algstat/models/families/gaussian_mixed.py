@@ -9,10 +9,10 @@ from algstat.algebra.expansion import require_room
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.stages import Stage
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import latent_projection
-from algstat.graphs.separation import is_separated
-from algstat.graphs.statements import Statement
-from algstat.graphs.treks import vanishing_minors
+from algstat.graphs.hidden.mdags import latent_projection
+from algstat.graphs.independence.separation import is_separated
+from algstat.graphs.independence.statements import Statement
+from algstat.graphs.independence.treks import vanishing_minors
 from algstat.models.constraints import Constraint, Constraints, Independence, RankConstraint
 from algstat.models.equations.independences import splits
 from algstat.models.families.gaussian import GaussianFamily, bidirected_pairs

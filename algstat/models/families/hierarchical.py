@@ -10,7 +10,7 @@ import numpy as np
 
 from algstat.errors import TooLargeError
 from algstat.graphs.graph import Graph
-from algstat.graphs.statements import Statement
+from algstat.graphs.independence.statements import Statement
 from algstat.jobs import checkpoint
 from algstat.models.constraints import Constraint, Constraints, Independence
 from algstat.models.equations.binomials import NoInteraction, binomial

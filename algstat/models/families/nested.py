@@ -14,9 +14,9 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
 from algstat.algebra.stages import Stage
-from algstat.graphs.districts import districts_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.nested_markov import LocalProperty, local_properties
+from algstat.graphs.hidden.nested_markov import LocalProperty, local_properties
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.formulas import Atom, Margin
 from algstat.ideals.kernels.numerators import Factors

@@ -1,6 +1,6 @@
 """The choice of a DAG, and of an order of its vertices, in which the ideal comes cheaply."""
 
-from algstat.graphs.colliders import essential_graph
+from algstat.graphs.equivalence.colliders import essential_graph
 from algstat.graphs.graph import Graph
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from algstat.errors import AlgstatError
-from algstat.graphs.districts import districts_within
-from algstat.graphs.fixing import ancestors_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag, require_mdag
+from algstat.graphs.hidden.fixing import ancestors_within
+from algstat.graphs.hidden.mdags import observed_mdag, require_mdag
+from algstat.graphs.hidden.nested_markov import with_free_context
 from algstat.graphs.names import Vertices, listing, require_disjoint
-from algstat.graphs.nested_markov import with_free_context
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.formulas import product
 from algstat.models.hidden.kernels import Kernel

@@ -9,10 +9,10 @@ Shpitser, Evans, Richardson and Robins (2014), Introduction to nested Markov mod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from algstat.graphs.districts import heads_and_tails
+from algstat.graphs.equivalence.independence_models import IndependenceModel, markov_equivalent
 from algstat.graphs.graph import Graph
-from algstat.graphs.independence_models import IndependenceModel, markov_equivalent
-from algstat.graphs.mdags import latent_projection, observed_mdag
+from algstat.graphs.hidden.heads import heads_and_tails
+from algstat.graphs.hidden.mdags import latent_projection, observed_mdag
 from algstat.models.discrete import DiscreteModel
 
 __all__ = ["nested_equivalent", "nested_representatives"]

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from algstat.errors import AlgstatError
-from algstat.graphs.districts import districts_within
-from algstat.graphs.fixing import district_graph
+from algstat.graphs.components import districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag
+from algstat.graphs.hidden.fixing import district_graph
+from algstat.graphs.hidden.mdags import observed_mdag
+from algstat.graphs.hidden.nested_markov import with_free_context
 from algstat.graphs.names import Vertices, listing
-from algstat.graphs.nested_markov import with_free_context
 from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels import formulas
 from algstat.ideals.kernels.forms import KernelForms

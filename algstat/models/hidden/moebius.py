@@ -19,11 +19,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.districts import Heads, VertexSet, districts_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag
-from algstat.graphs.names import listing, quote
-from algstat.graphs.nested_markov import with_free_context
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.hidden.mdags import observed_mdag
+from algstat.graphs.hidden.nested_markov import with_free_context
+from algstat.graphs.names import VertexSet, listing, quote
 from algstat.graphs.states import States, observed_states
 from algstat.ideals.kernels.forms import KernelForms
 from algstat.ideals.kernels.tables import tabulate

@@ -14,11 +14,11 @@ from algstat.algebra.maps import RationalMap
 from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.districts import Heads, VertexSet
-from algstat.graphs.geared import latent_sizes, responders
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import canonical_dag, observed_mdag
-from algstat.graphs.names import Vertices, listing
+from algstat.graphs.hidden.geared import latent_sizes, responders
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.hidden.mdags import canonical_dag, observed_mdag
+from algstat.graphs.names import VertexSet, Vertices, listing
 from algstat.graphs.states import States, observed_states
 from algstat.models.cells import read_numbers
 from algstat.models.discrete import DiscreteModel

@@ -1,6 +1,6 @@
 """Making large districts smaller, with no change to the nested or the ordinary model."""
 
-from algstat.graphs.districts import districts_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.graph import Graph
 
 LARGE_DISTRICT = 12  # vertices; a district of k vertices can have 2^k − 1 heads

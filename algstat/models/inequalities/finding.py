@@ -6,11 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from algstat.errors import AlgstatError
-from algstat.graphs.districts import VertexSet
 from algstat.graphs.graph import Graph, require_graph
-from algstat.graphs.mdags import latent_projection
-from algstat.graphs.names import Vertices, listing, require_disjoint
-from algstat.graphs.separation import is_separated, separator
+from algstat.graphs.hidden.mdags import latent_projection
+from algstat.graphs.independence.separation import is_separated, separator
+from algstat.graphs.names import VertexSet, Vertices, listing, require_disjoint
 from algstat.jobs import checkpoint, supervise
 from algstat.models.discrete import DiscreteModel
 from algstat.models.inequalities.deletion import (

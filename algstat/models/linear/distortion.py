@@ -11,9 +11,9 @@ from algstat.algebra.matrices import PolynomialMatrix
 from algstat.errors import AlgstatError
 from algstat.graphs.edges import shortest_path
 from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.independence.separation import anterior
 from algstat.graphs.names import Vertex, Vertices, quote, require_disjoint, vertex_name
-from algstat.graphs.separation import anterior
-from algstat.graphs.stable import hidden_sets, summary_graph
+from algstat.graphs.stable.constructions import hidden_sets, summary_graph
 from algstat.models.gaussian import GaussianModel
 
 __all__ = ["Distortion", "distortions", "regression_coefficient"]

@@ -14,7 +14,7 @@ from typing import Any
 
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
-from algstat.graphs.treks import trek_rank
+from algstat.graphs.independence.treks import trek_rank
 from algstat.jobs import checkpoint
 from algstat.models.families.trek_rule import line_components
 

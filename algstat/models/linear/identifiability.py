@@ -15,7 +15,7 @@ from algstat.algebra.printing import latex_label
 from algstat.algebra.rationals import exact, fraction
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import latent_projection
+from algstat.graphs.hidden.mdags import latent_projection
 from algstat.graphs.names import listing, quote
 from algstat.models.constraints import MAX_EXPANDED_TERMS, Constraint
 from algstat.models.families.gaussian import GaussianFamily

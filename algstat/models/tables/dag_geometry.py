@@ -4,7 +4,7 @@ import math
 
 from algstat.errors import AlgstatError
 from algstat.graphs.graph import Graph
-from algstat.graphs.markov import markov_statements
+from algstat.graphs.independence.properties import markov_statements
 from algstat.models.discrete import DiscreteModel
 from algstat.models.toric import ToricModel
 

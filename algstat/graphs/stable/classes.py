@@ -12,11 +12,11 @@ from itertools import combinations
 
 from algstat.errors import AlgstatError
 from algstat.graphs.bitsets import Bitsets, spread
-from algstat.graphs.districts import districts_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.edges import shortest_path
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.names import chain, quote
-from algstat.graphs.ribbons import find_ribbon
+from algstat.graphs.stable.ribbons import find_ribbon
 
 __all__ = ["Verdict", "is_ancestral", "is_maximal", "is_ribbonless", "is_summary"]
 

@@ -15,7 +15,7 @@ from algstat.errors import AlgstatError
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.names import Vertices, listing, quote, require_disjoint
-from algstat.graphs.ribbons import find_ribbon
+from algstat.graphs.stable.ribbons import find_ribbon
 
 __all__ = ["is_separated", "separator"]
 

@@ -12,10 +12,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.districts import Heads, VertexSet
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag
-from algstat.graphs.names import Vertices, listing
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.hidden.mdags import observed_mdag
+from algstat.graphs.names import VertexSet, Vertices, listing
 from algstat.graphs.states import States, observed_states
 
 __all__ = ["geared_order", "is_geared", "latent_sizes"]

@@ -8,11 +8,12 @@ graphs.
 """
 
 from algstat.errors import AlgstatError, TooLargeError
-from algstat.graphs.districts import VertexSet, barren, districts_within
+from algstat.graphs.components import districts_within
 from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import intervene, observed_mdag
-from algstat.graphs.names import Vertex, Vertices, listing, vertex_name
+from algstat.graphs.hidden.heads import barren
+from algstat.graphs.hidden.mdags import intervene, observed_mdag
+from algstat.graphs.names import Vertex, VertexSet, Vertices, listing, vertex_name
 
 __all__ = ["district_graph", "fix", "is_fixable", "reachable_closure", "reachable_sets"]
 

@@ -13,11 +13,11 @@ from typing import TypeVar
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, subsets
-from algstat.graphs.classes import is_ancestral, is_maximal
-from algstat.graphs.dependence import dependence_table
+from algstat.graphs.equivalence.mdag_moves import Shape
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdag_moves import Shape
+from algstat.graphs.independence.dependence import dependence_table
 from algstat.graphs.names import Vertices
+from algstat.graphs.stable.classes import is_ancestral, is_maximal
 
 __all__ = ["all_admgs", "all_dags", "all_mdags"]
 

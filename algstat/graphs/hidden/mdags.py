@@ -8,8 +8,8 @@ Evans (2016), Graphs for margins of Bayesian networks.
 from algstat.errors import AlgstatError
 from algstat.graphs.edges import all_pairs
 from algstat.graphs.graph import Graph
+from algstat.graphs.independence.separation import require_separation_defined
 from algstat.graphs.names import Vertices, chain, fresh_names, listing
-from algstat.graphs.separation import require_separation_defined
 
 __all__ = ["canonical_dag", "intervene", "latent_projection", "to_admg"]
 

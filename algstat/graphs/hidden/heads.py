@@ -15,16 +15,15 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 
 from algstat.errors import AlgstatError, TooLargeError
+from algstat.graphs.components import districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag
-from algstat.graphs.names import listing
+from algstat.graphs.hidden.mdags import observed_mdag
+from algstat.graphs.names import VertexSet, listing
 from algstat.jobs import checkpoint
 
 __all__ = ["districts", "heads_and_tails", "intrinsic_sets"]
 
 MAX_INTRINSIC_SETS = 100_000  # in one district
-
-VertexSet = frozenset[str]
 
 
 def districts(g: Graph) -> tuple[VertexSet, ...]:
@@ -54,28 +53,6 @@ def heads_and_tails(g: Graph, markov: str = "nested") -> dict[VertexSet, VertexS
     """
     heads = Heads(observed_mdag(g), markov)
     return {heads.head(s): heads.tail(s) for s in heads.sets}
-
-
-def districts_within(g: Graph, vertices: Iterable[str]) -> tuple[VertexSet, ...]:
-    """The districts of the subgraph induced on `vertices`, by their first vertices. Unchecked."""
-    left = set(vertices)
-    found = []
-    for first in g.ordered(left):
-        if first in left:
-            left.remove(first)
-            members = [first]
-            for v in members:
-                for edge in g.bidirected_at[v] if left else ():
-                    reached = left & edge
-                    members += reached
-                    left -= reached
-            found.append(frozenset(members))
-    return tuple(found)
-
-
-def district_within(g: Graph, vertex: str, vertices: Iterable[str]) -> VertexSet:
-    """The district of one of `vertices` in the subgraph induced on them."""
-    return next(district for district in districts_within(g, vertices) if vertex in district)
 
 
 def barren(g: Graph, s: VertexSet, region: Container[str]) -> VertexSet:

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, subsets
+from algstat.graphs.equivalence.mdag_invariants import difference
+from algstat.graphs.equivalence.mdag_moves import Shape, Step
 from algstat.graphs.graph import Graph, refuse_fixed
-from algstat.graphs.mdag_invariants import difference
-from algstat.graphs.mdag_moves import Shape, Step
-from algstat.graphs.mdags import intervene, observed_mdag
+from algstat.graphs.hidden.mdags import intervene, observed_mdag
 from algstat.graphs.names import Vertices, listing, require_disjoint
 from algstat.jobs import checkpoint
 

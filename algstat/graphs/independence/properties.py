@@ -9,14 +9,14 @@ from itertools import combinations
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, bits
-from algstat.graphs.classes import is_maximal, is_summary
-from algstat.graphs.dependence import MAX_TABULATED, dependence_table
-from algstat.graphs.districts import Heads
 from algstat.graphs.graph import Graph, refuse_fixed
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.independence.dependence import MAX_TABULATED, dependence_table
+from algstat.graphs.independence.separation import anterior, require_separation_defined
+from algstat.graphs.independence.statements import Statement
 from algstat.graphs.names import chain
-from algstat.graphs.separation import anterior, require_separation_defined
-from algstat.graphs.stable import summary_graph
-from algstat.graphs.statements import Statement
+from algstat.graphs.stable.classes import is_maximal, is_summary
+from algstat.graphs.stable.constructions import summary_graph
 from algstat.jobs import checkpoint
 
 __all__ = ["markov_statements"]

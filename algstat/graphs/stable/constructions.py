@@ -13,10 +13,10 @@ from collections.abc import Iterator
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import Bitsets, bits
-from algstat.graphs.classes import inseparable_pairs, is_ribbonless, is_summary
 from algstat.graphs.edges import MAX_EDGES, all_pairs
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.names import Vertices, fresh_names, listing, require_disjoint
+from algstat.graphs.stable.classes import inseparable_pairs, is_ribbonless, is_summary
 
 __all__ = [
     "ancestral_graph",

@@ -13,10 +13,11 @@ from functools import cached_property
 
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.bitsets import subsets
-from algstat.graphs.districts import Heads, VertexSet, district_within
+from algstat.graphs.components import district_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.mdags import observed_mdag
-from algstat.graphs.names import Vertices, listing
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.hidden.mdags import observed_mdag
+from algstat.graphs.names import VertexSet, Vertices, listing
 
 __all__ = ["TangentSpace", "tangent_space"]
 

@@ -11,20 +11,20 @@ from itertools import combinations
 
 from algstat.errors import AlgstatError
 from algstat.graphs.bitsets import Bitsets
-from algstat.graphs.classes import is_ribbonless, is_summary
-from algstat.graphs.colliders import dag_with_colliders, disputed_pairs
-from algstat.graphs.dependence import dependence_table
+from algstat.graphs.equivalence.colliders import dag_with_colliders, disputed_pairs
 from algstat.graphs.graph import Graph, refuse_fixed
-from algstat.graphs.markov import markov_statements
-from algstat.graphs.names import Vertices, listing
-from algstat.graphs.separation import (
+from algstat.graphs.independence.dependence import dependence_table
+from algstat.graphs.independence.properties import markov_statements
+from algstat.graphs.independence.separation import (
     connected,
     is_separated,
     require_separation_defined,
     separator,
 )
-from algstat.graphs.stable import generating_dag, hidden_sets, maximal_ancestral_graph
-from algstat.graphs.statements import Statement
+from algstat.graphs.independence.statements import Statement
+from algstat.graphs.names import Vertices, listing
+from algstat.graphs.stable.classes import is_ribbonless, is_summary
+from algstat.graphs.stable.constructions import generating_dag, hidden_sets, maximal_ancestral_graph
 
 __all__ = ["IndependenceModel", "markov_equivalent"]
 

@@ -17,9 +17,11 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from algstat.graphs.districts import Heads, VertexSet, district_within, districts_within
+from algstat.graphs.components import district_within, districts_within
 from algstat.graphs.graph import Graph
-from algstat.graphs.statements import Statement
+from algstat.graphs.hidden.heads import Heads
+from algstat.graphs.independence.statements import Statement
+from algstat.graphs.names import VertexSet
 from algstat.jobs import checkpoint
 
 

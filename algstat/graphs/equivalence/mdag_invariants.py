@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, permutations
 
 from algstat.graphs.bitsets import subsets
+from algstat.graphs.equivalence.independence_models import IndependenceModel
 from algstat.graphs.graph import Graph
-from algstat.graphs.independence_models import IndependenceModel
+from algstat.graphs.hidden.tangents import tangent_space
 from algstat.graphs.names import listing, quote
-from algstat.graphs.tangents import tangent_space
 from algstat.jobs import checkpoint
 
 MAX_SUBSET_VERTICES = 7  # larger graphs are compared on their connected triples alone

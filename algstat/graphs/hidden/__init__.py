@@ -1,0 +1,1 @@
+"""Hidden variables: mDAGs, their heads and tails, fixing, and the nested Markov property."""

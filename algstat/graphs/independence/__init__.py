@@ -1,0 +1,1 @@
+"""What a graph separates: single questions, lists of statements, and treks."""

@@ -1,0 +1,1 @@
+"""The classes of mixed graphs that marginalizing and conditioning do not leave."""
