@@ -11,11 +11,13 @@ import numpy as np
 from flint import fmpz_mod_poly, fmpz_poly
 
 from algstat.groebner import hilbert
-from algstat.groebner.f4 import Basis
+from algstat.groebner.f4 import Basis, divisors
+from algstat.groebner.matrix import ROW_BY_ROW
 from algstat.groebner.monomials import minimal
 from algstat.groebner.operations import dehomogenized, substitute
 from algstat.groebner.points import minimal_polynomials
 from algstat.groebner.polys import Polys, grevlex
+from algstat.groebner.standard import standard_monomials
 from algstat.jobs import checkpoint
 
 # A prime ideal fails on this many with a chance of a few in a thousand.
@@ -60,11 +62,32 @@ class _Section:
         expected = self._series * (1 - fmpz_poly([0, 1]) ** int(f.leads.sum()))
         return hilbert.numerator(self._complete(f, self._basis).leads, self._order[0]) == expected
 
-    def eliminants(self, forms: Polys) -> Iterator[fmpz_mod_poly]:
+    def eliminants(self) -> Iterator[fmpz_mod_poly]:
         """On a section of points: for each form, a polynomial with a root where it is not zero."""
+        return minimal_polynomials(self._affine(), dehomogenized(self.forms), self._rng, self._p)
+
+    def has_associated_point(self) -> bool:
+        """Whether some point, embedded or isolated, is a component of the section.
+
+        Such points give a space of affine functions that the coordinate y maps onto itself. It
+        lies in the degrees up to the regularity, which a generic initial ideal shows.
+        """
+        affine, regularity = self._affine(), int(self.leads.sum(axis=1).max()) - 1
+        store = divisors(affine, grevlex(affine.variables), self._p)
+        space = Polys.of_monomials(standard_monomials(affine.leads, regularity))
+        while space.size:
+            y = np.zeros((space.size, space.variables), np.int16)
+            y[:, -1] = 1
+            images, _ = store.reduce(store.append(space), ROW_BY_ROW, y)
+            low = images.leads.sum(axis=1) <= regularity
+            if np.count_nonzero(low) == space.size:
+                return True
+            space = images.take(low)
+        return False
+
+    def _affine(self) -> Polys:
         affine = dehomogenized(self._basis)
-        affine = affine.take(minimal(affine.leads))
-        return minimal_polynomials(affine, dehomogenized(forms), self._rng, self._p)
+        return affine.take(minimal(affine.leads))
 
 
 def certify_saturated(
@@ -75,7 +98,7 @@ def certify_saturated(
     section = _Section(generators, denominators, size, rng, p)
     if section.codimension != codimension:
         return None
-    if any(g.degree() < section.degree for g in section.eliminants(section.forms)):
+    if any(g.degree() < section.degree for g in section.eliminants()):
         return None
     if section.has_depth:
         return section.leads
@@ -91,24 +114,39 @@ def certify_prime(
 ) -> np.ndarray | None:
     """None, unless J is shown to be prime of this codimension.
 
-    A Cohen–Macaulay ideal is unmixed. It is reduced if its sections are reduced points, and
-    irreducible if no degree can be made up of the points' fields in each of several sections.
+    Its top-dimensional part is reduced if the sections are reduced points, and irreducible if no
+    degree can be made up of the points' fields in each of several sections. Any smaller component
+    shows as points in a larger section, up to the first that has positive depth.
     """
-    one = Polys.of(np.zeros((1, generators.variables)), np.ones(1, int), np.ones(1, np.uint32))
-    possible = -1
+    one = Polys.of_monomials(np.zeros((1, generators.variables)))
+    size, possible = codimension + 1, -1
     for _ in range(_POINT_SECTIONS):
-        section = _Section(generators, one, codimension + 1, rng, p)
-        if section.codimension != codimension or not section.has_depth:
+        section = _Section(generators, one, size, rng, p)
+        if section.codimension != codimension:
             return None
-        if section.degree == 1:
-            return section.leads
-        (eliminant,) = section.eliminants(section.forms)
-        if eliminant.degree() < section.degree or not eliminant.is_squarefree():
+        possible &= _degrees_of_parts(section)
+        if possible <= 0:
+            break
+    if possible:
+        return None
+    while not section.has_depth:
+        if section.is_whole:
             return None
-        sums = 1
-        for factor, _ in eliminant.factor()[1]:
-            sums |= sums << factor.degree()
-        possible &= sums & ~1 & ~(1 << section.degree)
-        if not possible:
-            return section.leads
-    return None
+        size += 1
+        section = _Section(generators, one, size, rng, p)
+        if section.has_associated_point():
+            return None
+    return section.leads
+
+
+def _degrees_of_parts(section: _Section) -> int:
+    """A bit for each degree that a proper part of the points can have; -1 if not reduced."""
+    if section.degree == 1:
+        return 0
+    (eliminant,) = section.eliminants()
+    if eliminant.degree() < section.degree or not eliminant.is_squarefree():
+        return -1
+    sums = 1
+    for factor, _ in eliminant.factor()[1]:
+        sums |= sums << factor.degree()
+    return sums & ~1 & ~(1 << section.degree)

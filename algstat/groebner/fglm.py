@@ -31,12 +31,11 @@ class Quotient:
     def converted(self, basis: Polys, order: np.ndarray, p: int) -> Polys:
         """The reduced basis for `order`, by ascending leading monomial."""
         n, size = self._needed.shape
-        ones = np.ones(np.count_nonzero(self._needed), np.uint32)
-        products = Polys.of(self._products[self._needed], ones, ones)
+        products = Polys.of_monomials(self._products[self._needed])
         forms = divisors(basis, grevlex(n), p).remainders(products)
         columns = np.array([self._position[m.tobytes()] for m in forms.monomials], np.uint32)
         rows = np.full((n, size), -1)
-        rows[self._needed] = np.arange(len(ones))
+        rows[self._needed] = np.arange(products.size)
         table = rows, forms.starts, columns[forms.terms], forms.coefficients
         monomials = np.zeros((size + 1, n), np.int16), np.zeros((n * size, n), np.int16)
         tails, used = np.zeros((n * size, size), np.uint32), np.zeros((n, size), bool)

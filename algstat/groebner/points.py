@@ -35,15 +35,14 @@ def minimal_polynomials(
     # Times y, most standard monomials are standard again. The others need a dense row.
     shifted = standard + np.eye(n, dtype=np.int16)[-1]
     reducible = first_divisors(store.index, shifted) >= 0
-    ones = np.ones(np.count_nonzero(reducible), np.uint32)
-    rows = store.remainders(Polys.join([Polys.of(shifted[reducible], ones, ones), elements]))
+    rows = store.remainders(Polys.join([Polys.of_monomials(shifted[reducible]), elements]))
     dense = np.zeros((rows.size, len(standard)), np.uint32)
     columns = positions(rows.monomials)[rows.terms]
     dense[np.repeat(np.arange(rows.size), rows.lengths), columns] = rows.coefficients
     sources = np.empty(len(standard), np.int64)
     sources[~reducible], sources[reducible] = (
         positions(shifted[~reducible]),
-        len(standard) + np.arange(len(ones)),
+        len(standard) + np.arange(reducible.sum()),
     )
     sequences = np.zeros((elements.size, 2 * len(standard)), np.uint32)
     _sequences(

@@ -28,6 +28,11 @@ class Polys(NamedTuple):
         return cls(monomials, _starts(lengths), terms, coefficients)
 
     @classmethod
+    def of_monomials(cls, monomials: np.ndarray) -> "Polys":
+        ones = np.ones(len(monomials), np.uint32)
+        return cls.of(monomials, ones, ones)
+
+    @classmethod
     def empty(cls, variables: int) -> "Polys":
         return cls.of(np.empty((0, variables)), np.empty(0, np.int64), np.empty(0, np.uint32))
 

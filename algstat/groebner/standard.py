@@ -4,16 +4,17 @@ import numpy as np
 
 from algstat.errors import MemoryLimitError
 from algstat.groebner.monomials import Index, first_divisors, index_of
+from algstat.groebner.polys import MAX_DEGREE
 from algstat.jobs import checkpoint
 
 MAX_EXPONENTS = 2**28  # in all the monomials of one degree
 
 
-def standard_monomials(leads: np.ndarray) -> np.ndarray:
-    """All of them, ascending, for an ideal that leaves finitely many."""
+def standard_monomials(leads: np.ndarray, up_to: int = MAX_DEGREE) -> np.ndarray:
+    """Those up to a degree, ascending."""
     n, index = leads.shape[1], index_of(leads)
     degrees = [np.zeros((1, n), np.int16)]
-    while len(degrees[-1]):
+    while len(degrees[-1]) and len(degrees) <= up_to:
         degrees.append(next_standard_monomials(degrees[-1], index, np.ones(n, bool)))
     return np.concatenate(degrees)
 

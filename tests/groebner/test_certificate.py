@@ -45,9 +45,9 @@ def certificates(generators, codimension, denominators):
 def test_the_whole_ideal_is_accepted(name):
     generators, codimension, degree, denominators = case(name)
     saturated, prime = certificates(generators, codimension, denominators)
-    assert (prime is None) == (name == "quartic")  # which is not Cohen–Macaulay
-    series = hilbert.numerator(saturated, np.ones(saturated.shape[1], int))
-    assert hilbert.codimension_and_degree(series) == (codimension, degree)
+    for leads in saturated, prime:  # the quartic is not Cohen–Macaulay
+        series = hilbert.numerator(leads, np.ones(leads.shape[1], int))
+        assert hilbert.codimension_and_degree(series) == (codimension, degree)
 
 
 @pytest.mark.parametrize("name", ["cubic", "quartic", "headline", "binary chain"])
@@ -64,3 +64,23 @@ def test_one_generator_missing_or_multiplied_is_rejected(name):
             # The test by denominators is for ideals that agree with the prime where none is zero.
             if added is multiples or short.saturate(math.prod(denominators)) == Ideal(generators):
                 assert saturated is None, short
+
+
+@pytest.mark.parametrize("power", [1, 2, 3])
+@pytest.mark.parametrize(
+    "place", ["a b c", "a b c e", "a b c e f", "a-d b c", "a-d b c e f", "a b c d", "a-b c-d b-c f"]
+)
+def test_a_component_of_lower_dimension_is_rejected(place, power):
+    """A cone over the quartic curve, with a linear space on it or off it, thickened."""
+    R = Ring("a b c d e f")
+    prime = Ideal(map(str, case("quartic")[0]), R)
+    damaged = prime & Ideal(place.split(), R) ** power
+    accepted = certificates(damaged.generators, 2, R.variables)[1] is not None
+    assert accepted == (damaged == prime)
+
+
+def test_the_verma_graph_with_a_binary_latent_is_not_cohen_macaulay_and_still_finishes():
+    model = DiscreteModel("1 -> 2 -> 3 -> 4, u -> {2 4}, u [latent]", states={"u": 2})
+    ideal = model.vanishing_ideal()
+    assert Ideal(ideal).dimension() == model.dimension() + 1
+    assert DiscreteModel("1 -> 2 -> 3 -> 4, 2 <-> 4").vanishing_ideal() < Ideal(ideal)
