@@ -1,3 +1,5 @@
+import importlib
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -27,3 +29,11 @@ def test_heavy_libraries_load_only_when_needed(code, unwanted):
     script = f"{code}; import sys; print(*(set({unwanted.split()}) & set(sys.modules)))"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.split() == []
+
+
+@pytest.mark.parametrize("layer", ["graphs", "algebra", "ideals", "models", "inference", "formats"])
+def test_a_package_exports_the_public_names_of_its_modules(layer):
+    package = importlib.import_module(f"algstat.{layer}")
+    modules = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    public = [getattr(importlib.import_module(m.name), "__all__", ()) for m in modules]
+    assert sorted(package.__all__) == sorted(name for names in public for name in names)

@@ -44,7 +44,7 @@ def nested_equivalent(g: Graph, h: Graph) -> bool:
 def nested_representatives(graphs: Iterable[Graph]) -> Iterator[Graph]:
     """The first of the graphs with each nested model, one at a time.
 
-    >>> from algstat.graphs.enumeration import all_admgs
+    >>> from algstat.graphs import all_admgs
     >>> len(list(nested_representatives(all_admgs(3))))
     11
     """
