@@ -10,6 +10,7 @@ from algstat.algebra.ring import Ring
 from algstat.errors import AlgstatError
 from algstat.ideals.rings import CovarianceRing
 from algstat.models.constraints import Constraint, Constraints
+from algstat.models.inequalities.inequality import Inequality
 
 if TYPE_CHECKING:
     from algstat.algebra.ideal import Ideal
@@ -46,8 +47,9 @@ def to_latex(value: Any, *, expand: bool = False) -> str:
     for constraint in _constraints(value):
         rows.append(f"& {constraint.to_latex()}")
         if expand:
+            sign = r"\ge" if isinstance(constraint, Inequality) else "="
             rows += [
-                rf"&\quad {printing.latex_broken(f.flint)} = 0" for f in constraint.polynomials
+                rf"&\quad {printing.latex_broken(f.flint)} {sign} 0" for f in constraint.polynomials
             ]
     if isinstance(value, Constraints) and not value.complete:
         rows.append(r"& \text{(this list may be incomplete)}")
@@ -93,6 +95,8 @@ def _constraint_record(constraint: Constraint, expand: bool) -> dict[str, Any]:
         "vertices": constraint.vertices,
         "degree": constraint.degree,
     }
+    if isinstance(constraint, Inequality):
+        record["relation"] = ">= 0"
     return record | ({"polynomials": [str(f) for f in constraint.polynomials]} if expand else {})
 
 

@@ -20,7 +20,6 @@ from algstat import (
     to_singular,
 )
 from algstat.formats import to_json, to_latex
-from algstat.models.constraints import Constraints
 from tests.support import needs
 
 HEADLINE = GaussianModel("1 -> 4, 2 -> 4, 3 -> 4, 3 -> 5, 4 -> 5")
@@ -160,5 +159,15 @@ def test_long_polynomials_are_broken_into_rows():
 
 def test_an_empty_list_of_constraints_keeps_its_ring():
     model = GaussianModel("1 -> 2")
-    empty = Constraints([], complete=True, space=model.family.space)
-    assert to_singular(empty) == to_singular(Ideal([], model.ring))
+    assert to_singular(model.constraints()) == to_singular(Ideal([], model.ring))
+
+
+def test_inequalities_are_not_passed_off_as_equations():
+    found = DiscreteModel("z -> x -> y, x <-> y").inequalities()
+    for value in found, found[0], list(found), HEADLINE.inequalities():
+        for export in to_macaulay2, to_singular:
+            with pytest.raises(AlgstatError, match="inequalities into equations"):
+                export(value)
+    latex = to_latex(found, expand=True)
+    assert latex.count(r"\ge 0") == len(found[0].polynomials) and "= 0" not in latex
+    assert json.loads(to_json(found))["constraints"][0]["relation"] == ">= 0"

@@ -16,11 +16,16 @@ from algstat.files import PathLike, write_whole
 from algstat.formats.documents import is_ideal
 from algstat.ideals.rings import VertexRing
 from algstat.models.constraints import Constraint, Constraints
+from algstat.models.inequalities.inequality import Inequalities, Inequality
 from algstat.models.model import Model
 
 LINE_WIDTH = 96
 # Neither program reserves such a name, but Macaulay2 calls its outputs o1, o2, ...
 SHORT_NAME = re.compile(r"(?![IR]$|o[0-9])(?:[A-Za-z]|[a-z][0-9]+)")
+_NO_INEQUALITIES = (
+    "a script defines an ideal, which would turn inequalities into equations; "
+    "use to_json or to_latex, or export an inequality's .polynomials, each at least 0 on the model"
+)
 
 
 @dataclass(frozen=True)
@@ -60,9 +65,13 @@ def subject_of(value: Any) -> Subject:
 
 def equations_subject(items: Iterable[Any], ring: Ring | None = None) -> Subject:
     """The subject for constraints or polynomials, which say what the ring is if there are any."""
+    if isinstance(items, Inequalities):
+        raise AlgstatError(_NO_INEQUALITIES)
     notes: list[str] = []
     generators: list[Polynomial] = []
     for item in items:
+        if isinstance(item, Inequality):
+            raise AlgstatError(_NO_INEQUALITIES)
         if isinstance(item, Constraint):
             notes.append(f"Constraint: {item}")
             generators += item.polynomials
