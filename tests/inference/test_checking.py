@@ -203,6 +203,7 @@ def test_the_plot(tmp_path):
     assert "fixing" in labels[0] and r"$\bad{ <a> 5% $" in labels
     assert figure.axes[0].get_title().startswith("1 of")
     assert "<svg" in (tmp_path / "rows.svg").read_text()
+    assert figure._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(AlgstatError, match="nothing to plot"):
         plot_check(report[:0])
 

@@ -1,5 +1,6 @@
 """A picture of the rows of `check`."""
 
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from textwrap import fill
@@ -64,10 +65,16 @@ def plot_check(report: pd.DataFrame, path: PathLike | None = None, level: float 
         handle.set(edgecolor="grey")
     legend.legend_handles[1].set(facecolor="grey")
     if path is not None:
-        picture = BytesIO()
-        figure.savefig(picture, format=suffix, dpi=150)
-        write_whole(path, picture.getvalue())
+        write_whole(path, _picture(figure, suffix, dpi=150))
+    # A notebook knows how to show a figure only once pyplot has chosen its backend.
+    figure._repr_png_ = partial(_picture, figure, "png", dpi=100)
     return figure
+
+
+def _picture(figure: Any, format: str | None, dpi: int) -> bytes:
+    picture = BytesIO()
+    figure.savefig(picture, format=format, dpi=dpi)
+    return picture.getvalue()
 
 
 def _title(report: pd.DataFrame, tested: int, shown: int, level: float) -> str:
