@@ -47,6 +47,11 @@ class Ideal:
             ring.require_same(polynomials.ring)
             polynomials = polynomials.generators
         polynomials = _listed(polynomials)
+        if any(isinstance(f, list | tuple) or hasattr(type(f), "polynomials") for f in polynomials):
+            raise AlgstatError(
+                "an ideal needs one flat list of polynomials: join lists with +, and take "
+                "[f for c in constraints for f in c.polynomials] from constraints"
+            )
         rings = [f.ring for f in polynomials if isinstance(f, Polynomial)]
         ring = ring or next(iter(rings), None)
         if not isinstance(ring, Ring):
@@ -106,7 +111,8 @@ class Ideal:
 
     def generators_modulo(self, other: "Ideal") -> list[Polynomial]:
         """The fewest of its generators that `other`, an ideal inside it, needs to become it."""
-        if not self._operand(other) <= self:
+        other = self._operand(other)
+        if not other <= self:
             raise AlgstatError("generators_modulo needs an ideal that lies inside this one")
         ours, theirs = (ideal._graded("minimal generators")[0] for ideal in (self, other))
         top = max((f.degree for f in ours._generators), default=0)

@@ -47,18 +47,18 @@ class PolynomialMatrix:
             raise AlgstatError(f"a determinant needs a square matrix, not {height} x {width}")
         return self.minor(range(height), range(width))
 
-    def minors(self, size: int) -> list[Polynomial]:
-        """The minors with `size` rows: row sets in lexicographic order, then column sets."""
-        if not isinstance(size, Integral) or size < 0:
-            raise AlgstatError(f"the size of a minor must be a whole number, got {size!r}")
+    def minors(self, k: int) -> list[Polynomial]:
+        """The minors with `k` rows: row sets in lexicographic order, then column sets."""
+        if not isinstance(k, Integral) or k < 0:
+            raise AlgstatError(f"the size of a minor must be a whole number, got {k!r}")
         height, width = self.shape
-        count = math.comb(height, size) * math.comb(width, size)
+        count = math.comb(height, k) * math.comb(width, k)
         if count > MAX_MINORS:
             raise TooLargeError(f"{count:,} minors pass the limit of {MAX_MINORS:,}")
         return [
             self.minor(rows, columns)
-            for rows in combinations(range(height), size)
-            for columns in combinations(range(width), size)
+            for rows in combinations(range(height), k)
+            for columns in combinations(range(width), k)
         ]
 
     def minor(self, rows: Iterable[int], columns: Iterable[int]) -> Polynomial:

@@ -275,3 +275,12 @@ def test_sympy_and_latex():
 def test_bad_input(question, message):
     with pytest.raises(AlgstatError, match=message):
         question()
+
+
+def test_lists_of_minors_and_constraints_as_a_conjecture():
+    model = GaussianModel("1 -> 2 -> 3 -> 4")
+    ideal, minors = model.vanishing_ideal(), model.sigma([1, 2], [2, 3, 4]).minors(k=2)
+    assert ideal.generators_modulo(minors) == ideal.generators_modulo(Ideal(minors)) != []
+    for mistake in [minors, minors], model.constraints():
+        with pytest.raises(AlgstatError, match="one flat list"):
+            Ideal(mistake)
