@@ -51,6 +51,10 @@ def read_graph(path: PathLike) -> Graph:
         raise ParseError(f"{error.reason} (in {path})", error.line, error.column) from None
     if not graph.vertices:
         raise ParseError(f"{path} holds no graph: it names no vertex", 1)
+    edges = graph.directed or graph.bidirected or graph.undirected
+    if not edges and str(path).lower().endswith((".csv", ".tsv")):
+        # Every cell of a table would pass for a vertex.
+        raise ParseError(f"{path} is a table, but a graph is needed here, with edges as a -> b", 1)
     return graph
 
 

@@ -91,6 +91,10 @@ def test_bad_data_leave_the_old_output(wisconsin, tmp_path):
     assert output.read_text() == "old"
 
 
+def test_a_table_is_not_taken_for_a_graph(wisconsin):
+    assert "is a table" in run("check", *wisconsin[::-1], status=1)
+
+
 def test_the_answer_never_replaces_its_input(wisconsin):
     for path in wisconsin:
         before = path.read_text()
