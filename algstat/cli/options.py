@@ -36,7 +36,8 @@ def load_graph(source: str) -> "Graph":
     return Graph(source)
 
 
-def _read_states(context: click.Context, option: click.Parameter, text: str | None) -> States:
+def read_states(context: click.Context, option: click.Parameter, text: str | None) -> States:
+    """The value of `--states`: one number, or numbers by name."""
     if text is None:
         return None
     if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", text):
@@ -59,16 +60,14 @@ def check_folder(context: click.Context, option: click.Parameter, path: str | No
     return path
 
 
-def check_input(context: click.Context, argument: click.Parameter, path: str) -> str:
+def refuse_overwriting(path: str, output: str | None) -> None:
     """Refuse to write the answer over a file that it is read from."""
-    output = context.params.get("output")
-    if (
-        output
-        and os.path.isfile(path)
-        and os.path.isfile(output)
-        and os.path.samefile(path, output)
-    ):
+    if output and all(map(os.path.isfile, (path, output))) and os.path.samefile(path, output):
         raise AlgstatError(f"-o would overwrite the input {path}; name another file")
+
+
+def check_input(context: click.Context, argument: click.Parameter, path: str) -> str:
+    refuse_overwriting(path, context.params.get("output"))
     return path
 
 
@@ -118,7 +117,7 @@ def model_options(command: Command) -> Command:
     states = click.option(
         "--states",
         metavar="K|a=3,u=2",
-        callback=_read_states,
+        callback=read_states,
         help="States of all observed vertices, or of some by name (default 2). "
         "A latent vertex with states is a finite hidden variable.",
     )

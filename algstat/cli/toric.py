@@ -28,7 +28,7 @@ _NUMBERS = re.compile(r"\s*-?[0-9]{1,18}(?:(?:\s*,\s*|\s+)-?[0-9]{1,18})+\s*")
 
 
 def _read_states(context: click.Context, option: click.Parameter, text: str | None) -> Any:
-    return _numbers(text) or options._read_states(context, option, text)
+    return _numbers(text) or options.read_states(context, option, text)
 
 
 def _numbers(text: str | None) -> list[int] | None:
@@ -105,13 +105,7 @@ def _source(file: str, output: str | None) -> str:
         raise AlgstatError(
             f"there is no file {file}; if these are facets, put --facets before them"
         )
-    if (
-        output
-        and os.path.exists(output)
-        and os.path.exists(file)
-        and os.path.samefile(file, output)
-    ):
-        raise AlgstatError(f"the output would overwrite the matrix in {file}")
+    options.refuse_overwriting(file, output)
     return file
 
 
