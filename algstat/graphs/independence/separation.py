@@ -9,7 +9,7 @@ Richardson (2003), Markov properties for acyclic directed mixed graphs; Sadeghi 
 (2014), Markov properties for mixed graphs.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from algstat.errors import AlgstatError
 from algstat.graphs.edges import reachable
@@ -59,9 +59,14 @@ def separator(g: Graph, a: Vertices, b: Vertices) -> frozenset[str] | None:
     return candidates
 
 
-def connected(g: Graph, a: Iterable[str], given: Container[str]) -> set[str]:
-    """The ends of the walks from `a` that connect given `given`, with `a` itself. Unchecked."""
-    return _walk(g, a, given, given, g.position)
+def connected(
+    g: Graph, a: Iterable[str], given: Container[str], deleted: Collection[str] = ()
+) -> set[str]:
+    """The ends of the walks from `a` that connect given `given`, with `a` itself. Unchecked.
+
+    The walks avoid the vertices `deleted`.
+    """
+    return _walk(g, a, given, given, g.position.keys() - deleted if deleted else g.position)
 
 
 def anterior(g: Graph, vertices: Iterable[str]) -> frozenset[str]:

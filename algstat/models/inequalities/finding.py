@@ -6,9 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from algstat.errors import AlgstatError
+from algstat.graphs.edges import reachable
 from algstat.graphs.graph import Graph, require_graph
 from algstat.graphs.hidden.mdags import latent_projection
-from algstat.graphs.independence.separation import is_separated, separator
+from algstat.graphs.independence.separation import connected, is_separated, separator
 from algstat.graphs.names import VertexSet, Vertices, listing, require_disjoint
 from algstat.jobs import checkpoint, supervise
 from algstat.models.discrete import DiscreteModel
@@ -125,9 +126,9 @@ def _deletions(g: Graph, a: str, b: str) -> dict[VertexSet, VertexSet]:
 
     def conditions(deleted: VertexSet) -> VertexSet | None:
         checkpoint()
-        rest = g.subgraph(set(g.vertices) - deleted)
-        given = rest.ancestors([a, b]) - g.descendants(deleted) - {a, b}
-        return given if is_separated(rest, a, b, given) else None
+        parents = {**g.parents_of, **dict.fromkeys(deleted, ())}
+        given = reachable([a, b], parents) - reachable(deleted, g.children_of) - {a, b}
+        return None if b in connected(g, [a], given, deleted) else given
 
     def shrunk(order: list[str]) -> VertexSet:
         deleted, before = useful, None
@@ -146,7 +147,7 @@ def _is_valid(g: Graph, inequality: DeletionInequality) -> bool:
     a, b, given, deleted = inequality.a, inequality.b, inequality.given, inequality.deleted
     if isinstance(inequality, InstrumentalInequality) and g.descendants(deleted).intersection(a):
         return False
-    return is_e_separated(g, a, b, given, deleted)
+    return connected(g, a, given, deleted).isdisjoint(b)
 
 
 def _without_idle_conditions(g: Graph, inequality: DeletionInequality) -> DeletionInequality:
