@@ -312,6 +312,8 @@ class Graph:
 
 def require_graph(g: object) -> None:
     """Refuse anything but a `Graph`."""
+    if isinstance(g, str):
+        raise AlgstatError("expected a Graph, got text: pass Graph(text), or read_graph(path)")
     if not isinstance(g, Graph):
         raise AlgstatError(f'expected a Graph, such as Graph("a -> b"), got {type(g).__name__}')
 

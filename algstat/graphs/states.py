@@ -18,6 +18,8 @@ def observed_states(g: Graph, states: States) -> dict[str, int]:
     """
     if states is None or isinstance(states, Mapping):
         given = {v: k for name, k in (states or {}).items() for v in g.vertex_set([name])}
+    elif isinstance(states, list | tuple):
+        raise AlgstatError(f"states is one number, or a dict by vertex; got {states!r:.80}")
     else:
         given = dict.fromkeys(g.observed, states)
     if finite := g.latent.intersection(given):

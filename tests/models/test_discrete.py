@@ -120,6 +120,7 @@ def test_states():
     "arguments, message",
     [
         (("1 -> 2", 0), "at least 2 states, got 0"),
+        (("1 -> 2", [2, 3]), "a dict by vertex"),
         (("1 -> 2", {2: 2.5}), "vertex 2"),
         (("1 -> 2", {"z": 2}), "unknown vertex z"),
         (("1 -> 2", 2, "global"), "markov"),

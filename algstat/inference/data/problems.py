@@ -32,6 +32,7 @@ def prepare(model: Model, data: Any, n: float | None) -> Problem:
     if not isinstance(model, Model):
         raise AlgstatError(
             f"expected a GaussianModel, a DiscreteModel or a ToricModel, got {type(model).__name__}"
+            "; write, for example, fit(DiscreteModel(graph), data)"
         )
     if n is not None and (isinstance(n, bool) or not isinstance(n, Real) or not 0 < n < np.inf):
         raise AlgstatError(f"n must be a positive number of cases, got {n!r}")
