@@ -29,7 +29,7 @@ __all__ = ["ToricModel"]
 
 
 class ToricModel(Model):
-    """The tables with p_j proportional to prod_i t_i ^ matrix[i][j], for parameters t >= 0.
+    """The tables with `p_j` proportional to `prod_i t_i ^ matrix[i][j]`, for parameters t >= 0.
 
     The normalising constant is included: a matrix whose rows do not span the constants gets a
     first row of ones. The table has a single variable, "cell", with a state for each column.
