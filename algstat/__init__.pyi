@@ -1,4 +1,5 @@
 from . import algebra as algebra
+from . import census as census
 from . import formats as formats
 from . import graphs as graphs
 from . import ideals as ideals
