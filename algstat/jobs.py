@@ -9,6 +9,7 @@ import queue
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -165,6 +166,7 @@ def _started(
         try:
             outcomes.put((True, route()))
         except BaseException as error:
+            traceback.clear_frames(error.__traceback__)  # or a lost route's matrices would linger
             outcomes.put((False, error))
 
     threads = [threading.Thread(target=run, args=(route,), daemon=True) for route in routes]
