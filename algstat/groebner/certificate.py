@@ -1,22 +1,23 @@
 """Proofs, on a generic linear section, that a homogeneous ideal J is all of a prime I above it.
 
 Generic linear forms are filter-regular on R/J. If the section has positive depth, they are a
-regular sequence (Sally's descent): the section has the Hilbert numerator of J, and what is a
-non-zero-divisor on it is one on R/J. A proof returns the section's leading monomials.
+regular sequence (Sally's descent): the section has the Hilbert numerator of J, and shows each of
+its associated primes. A proof returns the section's leading monomials.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
-from flint import fmpz_mod_poly, fmpz_poly
+from flint import fmpz_mod_poly
 
 from algstat.groebner import hilbert
 from algstat.groebner.f4 import Basis, divisors
 from algstat.groebner.matrix import ROW_BY_ROW
 from algstat.groebner.monomials import minimal
-from algstat.groebner.operations import dehomogenized, substitute
+from algstat.groebner.operations import dehomogenized
 from algstat.groebner.points import minimal_polynomials
 from algstat.groebner.polys import Polys, grevlex
+from algstat.groebner.sections import restricted
 from algstat.groebner.standard import standard_monomials
 from algstat.jobs import checkpoint
 
@@ -34,37 +35,23 @@ class _Section:
         both = Polys.join([generators, forms])
         both = both.over(both.monomials[:, both.exponents.any(axis=0)])
         n, self._rng, self._p = both.variables, rng, p
-        self.is_whole = size >= n
+        self.is_whole = size >= np.count_nonzero(generators.exponents.any(axis=0))
         if size > n:
             both = both.padded(0, size - n)
         else:
-            exponents = np.tile(np.eye(size, dtype=np.int16), (n, 1))
-            images = Polys.of(exponents, np.full(n, size), rng.integers(1, p, n * size, np.uint32))
-            both = substitute(both, images, p)
+            both = restricted(both, rng.integers(1, p, (n, size)), p)
         is_form = np.arange(both.size) >= generators.size
-        self.forms, self._order = both.take(is_form), grevlex(size)
-        self._basis = self._complete(both.take(~is_form))
+        self._forms, order = both.take(is_form), grevlex(size)
+        basis = Basis(both.take(~is_form), order, p, tags=np.zeros(size, np.int64))
+        self._basis = basis.complete().elements()
         self.leads = self._basis.leads
-        self._series = hilbert.numerator(self.leads, self._order[0])
-        self.codimension, self.degree = hilbert.codimension_and_degree(self._series)
+        series = hilbert.numerator(self.leads, order[0])
+        self.codimension, self.degree = hilbert.codimension_and_degree(series)
         self.has_depth = not self.leads[:, -1].any()
-
-    def _complete(self, polys: Polys, known: Polys | None = None) -> Polys:
-        tags = np.zeros(polys.variables, np.int64)
-        return (
-            Basis(polys.nonzero(), self._order, self._p, tags=tags, known=known)
-            .complete()
-            .elements()
-        )
-
-    def is_regular(self, f: Polys) -> bool:
-        """Whether the form f is a non-zero-divisor."""
-        expected = self._series * (1 - fmpz_poly([0, 1]) ** int(f.leads.sum()))
-        return hilbert.numerator(self._complete(f, self._basis).leads, self._order[0]) == expected
 
     def eliminants(self) -> Iterator[fmpz_mod_poly]:
         """On a section of points: for each form, a polynomial with a root where it is not zero."""
-        return minimal_polynomials(self._affine(), dehomogenized(self.forms), self._rng, self._p)
+        return minimal_polynomials(self._affine(), dehomogenized(self._forms), self._rng, self._p)
 
     def has_associated_point(self) -> bool:
         """Whether some point, embedded or isolated, is a component of the section.
@@ -93,20 +80,13 @@ class _Section:
 def certify_saturated(
     generators: Polys, denominators: Polys, codimension: int, rng: np.random.Generator, p: int
 ) -> np.ndarray | None:
-    """None, unless no denominator is a zero-divisor modulo J, whose codimension is at most this."""
-    size = codimension + 1
-    section = _Section(generators, denominators, size, rng, p)
+    """None, unless J is unmixed of this codimension, and no denominator is zero on a component."""
+    section = _Section(generators, denominators, codimension + 1, rng, p)
     if section.codimension != codimension:
         return None
-    if any(g.degree() < section.degree for g in section.eliminants()):
+    if codimension and any(g.degree() < section.degree for g in section.eliminants()):
         return None
-    if section.has_depth:
-        return section.leads
-    while not (section.has_depth or section.is_whole):
-        size += 1
-        section = _Section(generators, denominators, size, rng, p)
-    forms = (section.forms.take(np.array([k])) for k in range(denominators.size))
-    return section.leads if all(map(section.is_regular, forms)) else None
+    return _unmixed(section, generators, rng, p)
 
 
 def certify_prime(
@@ -115,8 +95,7 @@ def certify_prime(
     """None, unless J is shown to be prime of this codimension.
 
     Its top-dimensional part is reduced if the sections are reduced points, and irreducible if no
-    degree can be made up of the points' fields in each of several sections. Any smaller component
-    shows as points in a larger section, up to the first that has positive depth.
+    degree can be made up of the points' fields in each of several sections.
     """
     one = Polys.of_monomials(np.zeros((1, generators.variables)))
     size, possible = codimension + 1, -1
@@ -127,13 +106,21 @@ def certify_prime(
         possible &= _degrees_of_parts(section)
         if possible <= 0:
             break
-    if possible:
-        return None
+    return None if possible else _unmixed(section, generators, rng, p)
+
+
+def _unmixed(
+    section: _Section, generators: Polys, rng: np.random.Generator, p: int
+) -> np.ndarray | None:
+    """None, unless J has no component of lower dimension than its `section` of points shows.
+
+    Any would be a set of points in a larger section, up to the first that has positive depth.
+    """
     while not section.has_depth:
         if section.is_whole:
             return None
-        size += 1
-        section = _Section(generators, one, size, rng, p)
+        size = section.leads.shape[1] + 1
+        section = _Section(generators, Polys.empty(generators.variables), size, rng, p)
         if section.has_associated_point():
             return None
     return section.leads

@@ -10,6 +10,8 @@ from algstat import DiscreteModel, GaussianModel, Ideal, Ring
 from algstat.algebra.modular import pack
 from algstat.groebner import hilbert
 from algstat.groebner.certificate import certify_prime, certify_saturated
+from algstat.groebner.interpolation import evaluate
+from algstat.groebner.sections import restricted
 
 P = 2**31 - 1
 
@@ -75,8 +77,33 @@ def test_a_component_of_lower_dimension_is_rejected(place, power):
     R = Ring("a b c d e f")
     prime = Ideal(map(str, case("quartic")[0]), R)
     damaged = prime & Ideal(place.split(), R) ** power
-    accepted = certificates(damaged.generators, 2, R.variables)[1] is not None
-    assert accepted == (damaged == prime)
+    for leads in certificates(damaged.generators, 2, R.variables):
+        assert (leads is not None) == (damaged == prime)
+
+
+@pytest.mark.parametrize("spare", ["e", "e*f", "a + e"])
+def test_a_denominator_in_other_variables_hides_no_component(spare):
+    R = Ring("a b c d e f")
+    prime = Ideal(map(str, case("cubic")[0]), R)
+    damaged = prime * Ideal(R.variables[:4])
+    assert certificates(damaged.generators, 2, [R("a"), R(spare)])[0] is None
+    assert certificates(prime.generators, 2, [R("a"), R(spare)])[0] is not None
+
+
+def test_the_zero_ideal_is_accepted():
+    R = Ring("a b c")
+    zero, f = (pack(part, R).modulo(P) for part in ([], [R("a*b")]))
+    assert len(certify_saturated(zero, f, 0, np.random.default_rng(0), P)) == 0
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+def test_a_restricted_form_has_the_values_of_the_form_on_the_subspace(size):
+    R, rng = Ring("a b c d e"), np.random.default_rng(size)
+    texts = "(a - 2*b)^3*e + c^4", "7", "a*b - c*d", "e", "(a + b + c + d + e)^7", "d^2", "b^4"
+    forms = pack(list(map(R, texts)), R).modulo(P)
+    images, points = rng.integers(P, size=(5, size)), rng.integers(P, size=(size, 6))
+    above = (images.astype(object) @ points % P).astype(np.int64)
+    assert (evaluate(restricted(forms, images, P), points, P) == evaluate(forms, above, P)).all()
 
 
 def test_the_verma_graph_with_a_binary_latent_is_not_cohen_macaulay_and_still_finishes():
