@@ -13,7 +13,7 @@ from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, reduce_rows
 from algstat.groebner.monomials import critical_pairs, index_of, minimal, pair_reducers
 from algstat.groebner.polys import MAX_DEGREE, Polys, block_starts, finest_grading, multidegree_tags
 from algstat.groebner.preprocessing import Reducers, Rows
-from algstat.jobs import checkpoint
+from algstat.jobs import checkpoint, stop_flag
 
 
 class Store:
@@ -161,7 +161,8 @@ class Basis:
         pairs, self._pairs = self._pairs[due, :2], self._pairs[~due]
         ends = store.leads_of(pairs[:, 0]), store.leads_of(pairs[:, 1])
         lcms = np.maximum(*ends)
-        reducers = pair_reducers(store.leads, store.index, *ends, lcms)
+        reducers = pair_reducers(store.leads, store.index, *ends, lcms, stop_flag())
+        checkpoint()
         # Pairs within the elimination ideal go first: what the others add to it is then minimal.
         outer = np.zeros(len(pairs), bool)
         if self._eliminating is not None:

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 from flint import fmpz_poly
 
+from algstat.groebner.faces import numerator_by_faces
 from algstat.groebner.jit import kernel, subroutine, word
 from algstat.groebner.monomials import colon, index_of, minimal
 from algstat.jobs import checkpoint
@@ -37,6 +38,10 @@ def numerator(monomials: np.ndarray, weights: np.ndarray) -> fmpz_poly:
         if (key := (members.tobytes(), weights.tobytes())) in known:
             return known[key]
         checkpoint("Hilbert series")
+        if whole and len(members) > _FEW_MEMBERS and (weights == 1).all():
+            for way in 1, -1:
+                if series := numerator_by_faces(members[:, ::way]):
+                    return series
         # Colons are quick where they are nearly linear. If not, pivots split the ideal up.
         if whole or len(members) <= _FEW_MEMBERS:
             terms = _terms(members, 0, weights, min(_VISITS * len(members), _MOST_VISITS))

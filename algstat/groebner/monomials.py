@@ -180,11 +180,15 @@ def critical_pairs(leads: np.ndarray, index: Index, first: int) -> np.ndarray:
 
 
 @kernel
-def pair_reducers(leads: np.ndarray, index: Index, left: Any, right: Any, lcms: Any) -> np.ndarray:
+def pair_reducers(
+    leads: np.ndarray, index: Index, left: Any, right: Any, lcms: Any, stop: Any
+) -> np.ndarray:
     """For each pair the first divisor of its lcm, or -1 if Buchberger's chain criterion holds."""
     reducers = np.zeros(len(lcms), np.int64)
     scratch = np.empty(leads.shape[1] + 1, np.uint32)
     for pair in range(len(lcms)):
+        if stop[0]:
+            break
         slots = obstacles(index, lcms[pair], scratch)
         first, chained = -1, False
         for word in range(len(index.bits)):

@@ -1,7 +1,8 @@
 """The engine modulo a prime, against definitions."""
 
+import math
 import random
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from algstat.algebra.orders import order_matrix
 from algstat.algebra.series import HilbertSeries
 from algstat.groebner import hilbert
 from algstat.groebner.f4 import Basis, interreduced
+from algstat.groebner.faces import numerator_by_faces
 from algstat.groebner.fglm import Quotient
 from algstat.groebner.monomials import minimal
 from algstat.groebner.operations import affine_basis
@@ -109,3 +111,24 @@ def test_the_finest_grading():
     grading = finest_grading(polys).astype(int)
     assert np.linalg.matrix_rank(grading) == len(grading) == 3
     assert not (grading @ np.array([[1, -2, 1, 0, 0], [0, 1, -2, 1, 0]]).T).any()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_counting_faces_agrees_with_a_list_of_all_subsets(seed):
+    rng, n = random.Random(seed), 12
+    sets = [rng.sample(range(n), size) for size in [2] * (6 + seed) + [3, 3, 3, 4, 5]]
+    members = np.array([[v in chosen for v in range(n)] for chosen in sets], np.int16)
+    members = members[minimal(members)]
+    subsets = np.array(list(product((0, 1), repeat=n)))
+    faces = subsets[~(subsets[:, None] >= members).all(axis=2).any(axis=1)]
+    t = fmpz_poly([0, 1])
+    expected = sum(t**k * (1 - t) ** (n - k) for k in faces.sum(axis=1).tolist())
+    assert numerator_by_faces(members) == expected
+
+
+def test_the_crossing_chords_of_a_polygon_give_a_catalan_degree():
+    chords = list(combinations(range(16), 2))
+    unit = dict(zip(chords, np.eye(len(chords), dtype=np.int16), strict=True))
+    crossings = np.array([unit[a, c] + unit[b, d] for a, b, c, d in combinations(range(16), 4)])
+    series = hilbert.numerator(crossings, np.ones(len(chords), int))
+    assert hilbert.codimension_and_degree(series) == (len(chords) - 29, math.comb(28, 14) // 15)
