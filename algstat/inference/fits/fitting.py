@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
+from threadpoolctl import ThreadpoolController
 
 from algstat.errors import AlgstatError
 from algstat.graphs.names import listing
@@ -27,6 +28,10 @@ from algstat.models.model import Model, whole_number
 
 __all__ = ["Fit", "compare", "fit"]
 
+# numpy and scipy each bring a pool of threads. Used in turn on small matrices, the two pools take
+# the cores from each other, and a fit runs ten times as long.
+_THREADS = ThreadpoolController()
+
 
 def fit(model: Model, data: Any, n: float | None = None) -> "Fit":
     """The maximum likelihood fit of a model, with its test against the saturated model.
@@ -43,6 +48,7 @@ def fit(model: Model, data: Any, n: float | None = None) -> "Fit":
     return supervise("fit", lambda: Fit(problem.model, problem.sample, problem.notes))
 
 
+@_THREADS.wrap(limits=1, user_api="blas")
 def _estimate(model: Any, sample: Any) -> Estimate:
     if isinstance(model, GaussianModel):
         return GaussianEstimate(model.graph, sample)
