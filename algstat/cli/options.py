@@ -20,14 +20,14 @@ _FORMAT_OF_ENDING = {"m2": "macaulay2", "sing": "singular", "tex": "latex"}
 Command = Callable[..., Any]
 States = int | dict[str, int] | None
 
-# `model.dot` is also a graph of one vertex, but whoever types it means a file.
-_FILE_NAME = re.compile(r'(?!.*(?:->|<-|--|[",;\n]))(?:.*[/\\].*|.*\.[A-Za-z]\w*)')
 _STATES_ENTRY = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^,="]+?)\s*=\s*(-?[0-9]{1,18})\s*(?:,|$)')
 
 
 def load_graph(source: str) -> "Graph":
     """The graph in the file `source`, or else the graph that `source` spells."""
-    if (os.path.exists(source) and not os.path.isdir(source)) or _FILE_NAME.fullmatch(source):
+    from algstat.graphs.text import is_file_name
+
+    if (os.path.exists(source) and not os.path.isdir(source)) or is_file_name(source):
         from algstat.formats.graph_files import read_graph
 
         return read_graph(source)

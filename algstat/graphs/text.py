@@ -31,6 +31,12 @@ _TOKEN = re.compile(
     r"(?:[^\S\n]|\ufeff|#.*)*+"
     rf'(_\|\|_|{BARE_NAME.pattern}|<->|->|<-|--|⊥⊥|"(?:[^"\\\n]|\\.)*+"?|[\s\S]|\Z)'
 )
+_FILE_NAME = re.compile(r'(?!.*(?:->|<-|--|[",;\n→←↔#]))(?:.*[/\\].*|.*\.[A-Za-z]\w*)')
+
+
+def is_file_name(text: str) -> bool:
+    """`model.dot` is also a graph of one vertex, but whoever types it means a file."""
+    return bool(_FILE_NAME.fullmatch(text))
 
 
 @dataclass

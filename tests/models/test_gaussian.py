@@ -4,6 +4,7 @@ import pickle
 import random
 from fractions import Fraction
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -213,3 +214,10 @@ def test_the_dimension_of_dense_graphs_with_bows(kind):
     for seed in range(15):
         model = GaussianModel(random_graph(kind, 4, seed, 0.8))
         assert model.dimension() == model.parametrization().jacobian_rank()
+
+
+@pytest.mark.parametrize("name", ["model.dot", "graphs/model", Path("model")])
+def test_the_name_of_a_file_is_not_taken_for_a_vertex(name):
+    with pytest.raises(AlgstatError, match="read_graph"):
+        GaussianModel(name)
+    assert GaussianModel("Sepal.Length → Petal.Width").dimension() == 3
