@@ -5,6 +5,7 @@ leaves few different complexes along the way, so remembering them avoids an expo
 """
 
 from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 from flint import fmpz_poly
@@ -42,7 +43,7 @@ def numerator_by_faces(members: np.ndarray) -> fmpz_poly | None:
 def _face_counts(whole: Complex, neighbours: dict[int, int], most: int) -> fmpz_poly | None:
     """How many faces there are of each size. The recursion is too deep for Python's own stack."""
 
-    def count(vertices: int, others: frozenset[int]) -> Generator[Complex, fmpz_poly, fmpz_poly]:
+    def count(vertices: int, others: frozenset[int]) -> Generator[Complex, Any, fmpz_poly]:
         last = 1 << vertices.bit_length() - 1
         part = _component(last, vertices, others, neighbours)
         if part != vertices:
