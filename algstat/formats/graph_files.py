@@ -24,6 +24,12 @@ MAX_GRAPH_BYTES = 20_000_000
 _QUOTE_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|(?:#|//|!).*|/\*[\s\S]*?(?:\*/|\Z)')
 _TITLE = r'\b\s*+([\w.]++|"")?\s*+\{'
 
+# A model as R holds or prints it: `model <- '...'`, `dagitty('...')` or `[1] "..."`.
+_R_STRING = re.compile(
+    r"""(?:\s|#.*)*+(?P<code>\[1\]|(?:[\w.]++\s*+(?:<-|=)\s*+)?(?:[\w.:]++\()?)\s*+"""
+    r"""(?P<quote>['"])(?P<model>(?:\\.|(?!(?P=quote))[^\\])*+)(?P=quote)(?:[\s);]|#.*)*+"""
+)
+
 # What gives each format away, once comments are gone and quotes are emptied. The first one wins.
 _SIGNS: list[tuple[str, Callable[[str], Graph]]] = [
     (r"^[ \t]*Graph Nodes:", read_tetrad),
@@ -45,15 +51,17 @@ def read_graph(path: PathLike) -> Graph:
     model strings and BIF. A malformed file raises a `ParseError` that gives the line.
     """
     text = unicodedata.normalize("NFC", read_text(path, MAX_GRAPH_BYTES))
+    text = _out_of_r(text)
+    reader = _reader(text)
     try:
-        graph = _reader(text)(text)
+        graph = reader(text)
     except ParseError as error:
         raise ParseError(f"{error.reason} (in {path})", error.line, error.column) from None
     if not graph.vertices:
         raise ParseError(f"{path} holds no graph: it names no vertex", 1)
     edges = graph.directed or graph.bidirected or graph.undirected
-    if not edges and str(path).lower().endswith((".csv", ".tsv")):
-        # Every cell of a table would pass for a vertex.
+    if not edges and reader is Graph and _is_table(text, path):
+        # Every cell of a table, or of a list of edges, would pass for a vertex.
         raise ParseError(f"{path} is a table, but a graph is needed here, with edges as a -> b", 1)
     return graph
 
@@ -71,12 +79,31 @@ def read_graphs(path: PathLike) -> list[Graph]:
     return [g for g in graphs if g.vertices]
 
 
+def _out_of_r(text: str) -> str:
+    """The model on its own lines, if the text is one string of R that holds another format."""
+    match = _R_STRING.fullmatch(text)
+    # With no code before it, a string in double quotes may be the name of a vertex.
+    if match and (match["code"] or match["quote"] == "'" or match["model"].startswith("[")):
+        model = match["model"].replace("\\" + match["quote"], match["quote"])
+        if _reader(model) is not Graph:
+            return re.sub(".", " ", text[: match.start("model")]) + model
+    return text
+
+
 def _reader(text: str) -> Callable[[str], Graph]:
-    if re.fullmatch(r'\s*"\[[^"]*\]"\s*', text):  # a model string as R prints it
-        return read_bnlearn
-    bare = _QUOTE_OR_COMMENT.sub(lambda match: '""' if match[1] else "", text)
-    flags = re.MULTILINE | re.IGNORECASE
+    bare, flags = _bare(text), re.MULTILINE | re.IGNORECASE
     return next((read for sign, read in _SIGNS if re.search(sign, bare, flags)), Graph)
+
+
+def _bare(text: str) -> str:
+    return _QUOTE_OR_COMMENT.sub(lambda match: '""' if match[1] else "", text)
+
+
+def _is_table(text: str, path: PathLike) -> bool:
+    """Whether the file is named as a table is, or has several rows with several fields each."""
+    rows = [line.strip(",; \t") for line in _bare(text).split("\n") if line.strip()]
+    fields = len(rows) > 1 and all("," in row or ";" in row for row in rows)
+    return fields or str(path).lower().endswith((".csv", ".tsv"))
 
 
 def to_dot(g: Graph, path: PathLike | None = None) -> str:

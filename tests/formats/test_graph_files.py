@@ -87,6 +87,10 @@ def test_each_format_however_it_was_saved(read, text):
         ("Graph Nodes:\na b;c [d]\n\nGraph Edges:\n1. a b --> c [d]", '"a b" -> "c [d]"'),
         ("f =~ NA*a + start(1)*b + 0*c; a ~~ a + b; c ~ 1", "f [latent], f -> {a b}, a <-> b, c"),
         ("y ~ a + b", "{a b} -> y, a <-> b"),
+        ("y ~ k*a + 0*a; a ~~ b; b ~~ 0*a", "y, a, b"),
+        ('a <- "b c"', '"b c" -> a'),
+        ("a, b, c\n", "a, b, c"),
+        ("a,\nb,\nc", "a, b, c"),
         ("y ~ a + b; a ~~ 0*b", "{a b} -> y"),
         ('"[blood type][x-ray|blood type]"', '"blood type" -> "x-ray"'),
         (
@@ -100,6 +104,21 @@ def test_each_format_however_it_was_saved(read, text):
 )
 def test_what_a_file_means(read, text, expected):
     assert read(text) == Graph(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# a trial\nmodel <- '{SAMPLES['lavaan']}'  # fitted below\n",
+        'model = "dose ~ age; cure ~ \\"b\\"*dose + age"',
+        f"g <- dagitty::dagitty('{SAMPLES['dagitty']}');",
+        f'model2network("{SAMPLES["bnlearn"]}")',
+        '[1] "[age][dose|age][cure|age:dose]"\n',
+        "'[age][dose|age][cure|age:dose]'",
+    ],
+)
+def test_a_model_in_a_string_of_r(read, text):
+    assert read(text) == CLINIC
 
 
 def test_bif_gives_the_states(read):
@@ -127,7 +146,12 @@ def test_lavaan_keeps_declared_confounding_and_warns_of_what_sem_would_add(read)
         ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a o-> b", 5, "o-> has a circle mark"),
         ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> c", 5, "c is not among"),
         ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a ==> b\n2. a --> b", 5, "==>"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\nnote: new\n1. a --> b", 5, "note"),
         ("y ~ x\nz ~ + ~ y", 2, "lavaan"),
+        ("# R\nm <- '\ny ~ x\nz ~ + ~ y'", 4, "lavaan"),
+        ('"from","to"\n"a","b"\n', 1, "is a table"),
+        (";a;b\na;0;1\nb;0;0\n", 1, "is a table"),
+        ("[('a', 'b'), ('b', 'c')]", 1, "is a list"),
         ("y ~ x\nlevel: 2\nz ~ y", 2, "several models"),
         ("[a]\n[b|c]", 2, "c is not among"),
         ("[a][b]\n[b|a]", 2, "twice"),

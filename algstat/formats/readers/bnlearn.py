@@ -8,7 +8,7 @@ from algstat.graphs.graph import Graph
 _GRAMMAR = Grammar(
     "bnlearn",
     r"""
-start: family+ | "\"" family+ "\""
+start: family+
 family: "[" NAME ("|" NAME (":" NAME)*)? "]"
 NAME: /[^\s\[\]|:]+([ \t]+[^\s\[\]|:]+)*/
 %ignore /\s+|(?<![^\s\]])#[^\n]*/
@@ -19,6 +19,9 @@ NAME: /[^\s\[\]|:]+([ \t]+[^\s\[\]|:]+)*/
 def read_bnlearn(text: str) -> Graph:
     tree: Any = _GRAMMAR.parse(text)
     families = [family.children for family in tree.children]
+    if len(families) == 1 and "," in (name := families[0][0]):
+        # A list as Python or JSON has it would pass for the name of one vertex.
+        raise fault("this is a list, but a graph is needed here, with edges as a -> b", name)
     return from_families(families, Draft(vertices={child for child, *_ in families}))
 
 

@@ -52,6 +52,11 @@ class _Relation(NamedTuple):
     right: Token | None
     modifier: Modifier
 
+    @property
+    def parameter(self) -> tuple[str, ...]:
+        ends = [str(self.left), str(self.right)]
+        return self.operator, *(sorted(ends) if self.operator == "~~" else ends)
+
     def __str__(self) -> str:
         return f"{self.left}{self.operator}{self.right or 1}"
 
@@ -63,7 +68,10 @@ def read_lavaan(text: str) -> Graph:
     stated: set[frozenset[str]] = set()
     statements = _statements(text)
     relations = list(_relations(statements))
-    for left, operator, right, modifier in relations:
+    # A term may come again to take a second modifier, as in `y ~ b*x + 0*x`.
+    zeros = {r.parameter for r in relations if r.modifier == 0}
+    for relation in relations:
+        left, operator, right, _ = relation
         draft.vertices.add(left)
         if operator in ("=~", "<~"):
             draft.marks["latent"].add(left)
@@ -75,7 +83,7 @@ def read_lavaan(text: str) -> Graph:
         roles[f"{operator}x"].add(right)
         if operator == "~~":
             stated.add(frozenset((left, right)))
-        if modifier != 0 and (operator != "~~" or left != right):
+        if relation.parameter not in zeros and (operator != "~~" or left != right):
             draft.join([left], _SIGNS[operator], [right], right)
     _add_default_covariances(draft, roles, stated)
     if ignored := _restrictions(statements, relations, draft.marks["latent"]):

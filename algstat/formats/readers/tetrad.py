@@ -16,7 +16,8 @@ edge: _NUMBER? LEFT EDGE LINE
 
 _NODES: /(.*\n)*?[ \t]*Graph Nodes:/i
 _EDGES.2: /Graph Edges:/i
-_APPENDIX.2: /(?!.*\s[<o-]-[>o-]\s)[A-Za-z][^\n:]*:(?![\s\S]*\nGraph Nodes:)[\s\S]*/
+_APPENDIX.2: _HEADING /(?![\s\S]*\n(Graph Nodes:|\d+\. .* [<o-]-[>o-] ))[\s\S]*/
+_HEADING: /(?!.*\s[<o-]-[>o-]\s)[A-Za-z][^\n:]*:/
 _NUMBER.2: /\d+\.(?=\s)/
 LEFT: /\S.*?(?=[ \t][<o-]-[>o-][ \t])/
 EDGE: /[<o-]-[>o-]/
