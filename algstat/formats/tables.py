@@ -20,6 +20,7 @@ from algstat.formats.table_layout import (
     find_layout,
 )
 from algstat.graphs.names import natural_key
+from algstat.inference.data.columns import TOTAL_NAMES
 
 __all__ = ["read_table"]
 
@@ -28,7 +29,6 @@ MAX_LINE_LENGTH = 5_000_000
 
 _SAMPLED_LINES = 500
 _CELLS_AT_ONCE = 5_000_000
-_TOTALS = ("total", "totals", "grand total", "sum")
 _FENCE = "```"  # it closes a table copied from Markdown; the opening one passes as a title
 
 
@@ -67,7 +67,7 @@ def _read(path: PathLike, decimal: str | None) -> pd.DataFrame:
     last = frame.iloc[-1, 0]
     if str(last).strip() == _FENCE and len(frame) > 1:
         frame, last = frame.iloc[:-1], frame.iloc[-2, 0]
-    if str(last).strip().casefold() in _TOTALS and (frame[0] == last).sum() == 1:
+    if str(last).strip().casefold() in TOTAL_NAMES and (frame[0] == last).sum() == 1:
         raise ParseError(f"the last row, {last}, looks like a sum of the others; delete it")
     names = [_tidy(name) for name in layout.names]
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
@@ -77,7 +77,18 @@ def _read(path: PathLike, decimal: str | None) -> pd.DataFrame:
         for j, name in enumerate(names)
         if name or frame[j].notna().any()
     }
-    return pd.DataFrame(columns, copy=False)
+    table = pd.DataFrame(columns, copy=False)
+    _require_one_header(table[[name for name in names if name]])
+    return table
+
+
+def _require_one_header(table: pd.DataFrame) -> None:
+    """Files joined end to end repeat the header, which would add a level to each column."""
+    if table.shape[1] < 2 or any(dtype.kind != "O" for dtype in table.dtypes):
+        return
+    again = np.logical_and.reduce([table[name] == name for name in table])
+    if again.any():
+        raise ParseError(f"row {again.argmax() + 1} repeats the header; delete it")
 
 
 def _first_lines(path: PathLike) -> list[str]:

@@ -115,6 +115,7 @@ def test_surprises_far_down_the_file(read, monkeypatch):
         ("x,y\n", "no rows"),
         ("x,y\n\n,kg\na,1\nb,2\n", "line 3: the row ,kg .* units"),
         ("x,y\n(y/n),[code]\ny,a\nn,b\n", "line 2: .* units"),
+        (",x,y\n0,a,1\n1,b,0\n,x,y\n0,a,0\n", "row 3 repeats the header"),
         ("x,x\n1,2\n", "column x twice"),
         ("x,y\n1,2\n3,4,5\n6,7\n8,9\n1,1\n", "line 3: 3 fields"),
         ("x,count\n0,5\n1,6\nTotal,11\n", "sum of the others"),

@@ -29,6 +29,9 @@ SIGMA = SCORES.cov(ddof=0)
         CASES.astype("Int64") * 10 - 5,
         CASES.to_dict("list"),
         CASES.value_counts(),
+        CASES.value_counts().to_frame(),
+        CASES.set_index("dose"),
+        COUNTS.assign(dose=COUNTS["dose"].map({0: "none", 1: "some", 2: "all"})),
         COUNTS,
         COUNTS.rename(columns={"count": "Freq"}),
         COUNTS.rename(columns={"count": "n"}),
@@ -110,6 +113,14 @@ def changed(frame, column, row, value):
         (
             pd.concat([COUNTS.assign(sex=sex) for sex in "fm"]).rename(columns={"count": "w"}),
             "w may hold counts",
+        ),
+        (
+            COUNTS.rename(columns={"count": "people"}).assign(share=np.linspace(0, 1, 12))[1:],
+            "people may hold counts",
+        ),
+        (
+            pd.concat([COUNTS, COUNTS.groupby(NAMES[1:], as_index=False).sum().assign(dose="Sum")]),
+            "dose is 'Sum' hold the sums",
         ),
         (CASES.assign(level=1), "level is constant"),
         (CASES.assign(level=np.linspace(0, 1, len(CASES))), "looks continuous"),

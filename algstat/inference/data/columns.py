@@ -12,6 +12,7 @@ from algstat.graphs.names import listing, quote
 
 MISSING_MARKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", ".", "?", "-"})
 COUNT_NAMES = frozenset({"count", "counts", "freq", "frequency"})
+TOTAL_NAMES = frozenset({"total", "totals", "grand total", "sum"})
 
 
 def folded(label: Any) -> str:

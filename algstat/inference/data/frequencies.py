@@ -41,6 +41,8 @@ def read_cases(
 
 
 def _from_frame(frame: pd.DataFrame, declared: Declared) -> tuple[Cases, list[str]]:
+    if indexed := [v for v in frame.index.names if v in declared and v not in frame]:
+        frame = frame.reset_index(indexed)  # as groupby leaves them
     position = columns.match_columns(frame.columns, list(declared))
     if len(frame) < 2:
         raise AlgstatError(f"too few rows: the table has {len(frame)}")
@@ -58,6 +60,7 @@ def _from_frame(frame: pd.DataFrame, declared: Declared) -> tuple[Cases, list[st
         column = _unnamed_counts(frame, position.values(), cases)
     if column is not None:
         counts = columns.counts_in(column)
+        _require_no_totals(cases, counts)
         filled = counts > 0
         codes = {v: code[filled] for v, code in codes.items()}
         cases = Cases(levels, codes, counts[filled], float(counts.sum()))
@@ -68,6 +71,20 @@ def _from_frame(frame: pd.DataFrame, declared: Declared) -> tuple[Cases, list[st
     return cases, notes
 
 
+def _require_no_totals(cases: Cases, counts: np.ndarray) -> None:
+    """Refuse margins among the cells, as from R's addmargins: they would count each case again."""
+    for v, levels in cases.levels.items():
+        for i, level in enumerate(levels):
+            if len(levels) > 2 and columns.folded(level) in {*columns.TOTAL_NAMES, "all"}:
+                strata = cases.groups([u for u in cases.vertices if u != v])
+                gaps = np.bincount(strata, np.where(cases.codes[v] == i, counts, -counts))
+                if abs(gaps).max() < 1e-9 * counts.sum():
+                    raise AlgstatError(
+                        f"the rows in which {quote(v)} is {level!r} hold the sums of the others; "
+                        "delete them"
+                    )
+
+
 def _unnamed_counts(frame: pd.DataFrame, taken: Collection[int], cases: Cases) -> pd.Series | None:
     """Catch a table of counts whose count column has another name, lest each cell count once."""
     spare = [i for i, dtype in enumerate(frame.dtypes) if i not in taken and dtype.kind in "iuf"]
@@ -75,8 +92,11 @@ def _unnamed_counts(frame: pd.DataFrame, taken: Collection[int], cases: Cases) -
     if called_n and _all_differ(cases):
         return frame.iloc[:, called_n[0]]
     whole = cases.rows == cases.cells(cases.vertices) and _all_differ(cases)
-    for i in called_n or spare[-1:] + spare[:1]:
-        rest = frame.iloc[:, [j for j in range(frame.shape[1]) if j != i]]
+    # Counts come last or first, or beside other numbers such as percentages.
+    whole_numbers = [i for i in spare if frame.dtypes.iloc[i].kind != "f"]
+    guesses = [(i, [i]) for i in called_n or spare[-1:] + spare[:1]]
+    for i, dropped in guesses + [(i, spare) for i in whole_numbers[-1:] if not called_n]:
+        rest = frame.iloc[:, [j for j in range(frame.shape[1]) if j not in dropped]]
         if whole or _lists_cells(rest, math.inf if called_n else 2 * len(frame)):
             raise AlgstatError(
                 f"no two rows are alike, so {columns.name_of(frame.iloc[:, i])} may hold counts: "
