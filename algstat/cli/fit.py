@@ -93,6 +93,8 @@ def _fitted(result: "Fit") -> "pd.DataFrame":
 
     if not result.levels:
         return result.fitted.rename_axis("").reset_index()
-    counts = result.fitted.ravel()
+    counts, name = result.fitted.ravel(), "expected count"
+    while name in result.levels:
+        name += "_"
     cells = pd.MultiIndex.from_product(result.levels.values(), names=result.levels)
-    return pd.Series(counts, cells, name="expected count").reset_index()
+    return pd.Series(counts, cells, name=name).reset_index()

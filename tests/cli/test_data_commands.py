@@ -137,3 +137,10 @@ def test_drawing_says_nothing_on_the_terminal():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).stderr.split() == [
         b"end"
     ]
+
+
+def test_a_vertex_named_as_the_fitted_column(tmp_path):
+    (tmp_path / "data.csv").write_text("expected count,count\n0,3\n1,5\n")
+    options = "--show", "fitted", "--format", "json"
+    rows = json.loads(run("fit", '"expected count"', tmp_path / "data.csv", *options))["fitted"]
+    assert rows[1] == {"expected count": 1, "expected count_": pytest.approx(5)}
