@@ -19,6 +19,14 @@ __all__ = ["read_census"]
 FORMAT, VERSION = "algstat-census", 1
 MAX_RESULT_BYTES = 2_000_000_000
 
+_INTEGERS, _REALS = ("dimension", "codimension", "degree"), ("seconds", "limit")
+_TYPES: dict[str, Any] = {
+    **dict.fromkeys(_INTEGERS, int),
+    **dict.fromkeys(_REALS, int | float),
+    "generators_by_degree": dict,
+    "global_is_vanishing": bool,
+}
+
 
 def read_census(path: PathLike) -> "pd.DataFrame":
     """The rows in the results file of a census, which may still be running."""
@@ -32,8 +40,9 @@ def as_table(rows: Iterable[Row]) -> "pd.DataFrame":
     table["generators_by_degree"] = table["generators_by_degree"].map(
         lambda counts: {int(degree): k for degree, k in counts.items()}, na_action="ignore"
     )
-    integers = dict.fromkeys(("dimension", "codimension", "degree"), "Int64")
-    reals = dict.fromkeys(("seconds", "limit"), float)
+    # A degree can pass a machine word; its column then keeps Python's integers.
+    integers = {key: "Int64" for key in _INTEGERS if (table[key].dropna() < 2**63).all()}
+    reals = dict.fromkeys(_REALS, float)
     return table.astype({"global_is_vanishing": "boolean", **integers, **reals})
 
 
@@ -98,9 +107,19 @@ def _parse(text: str, path: PathLike) -> tuple[dict[str, Any], list[Row]]:
     if header.get("version") != VERSION:
         raise ParseError(f"{path} has version {header.get('version')}; this reads {VERSION}", 1)
     for number, row in enumerate(rows, 2):
-        if not row.keys() >= set(COLUMNS):
+        if not _is_row(row):
             raise ParseError(f"{path} has a damaged row; delete it to have it done again", number)
     return header, rows
+
+
+def _is_row(row: Row) -> bool:
+    """Whether a line has all the columns, with values that the table can hold."""
+    return (
+        row.keys() >= set(COLUMNS)
+        and isinstance(row["graph"], str)
+        and all(isinstance(row[key], kind | None) for key, kind in _TYPES.items())
+        and all(map(str.isdecimal, row["generators_by_degree"] or ()))
+    )
 
 
 def _record(line: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from algstat.census.tasks import Row, Task
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.files import PathLike
 from algstat.graphs.graph import Graph, require_graph
+from algstat.graphs.names import listing
 from algstat.models.discrete import DiscreteModel
 from algstat.models.gaussian import GaussianModel
 from algstat.models.model import whole_number
@@ -63,6 +64,9 @@ def run_census(
             raise AlgstatError(f"{name} must be a positive number or None, got {limit!r}")
     kind = _kind(model, states, markov)
     tasks = {g: Task(g, kind, timeout, memory) for g in _family(graphs)}
+    named = kind["states"] if isinstance(states, Mapping) else ()
+    if unknown := set(named).difference(*(g.vertices for g in tasks)):
+        raise AlgstatError(f"states are given for {listing(unknown)}, which no graph has")
 
     def stands(row: Row) -> bool:
         task = tasks.get(Graph(row["graph"]))

@@ -44,7 +44,9 @@ class Task:
 
         if self.kind["model"] == "gaussian":
             return GaussianModel(self.graph)
-        return DiscreteModel(self.graph, self.kind["states"], self.kind["markov"])
+        if isinstance(states := self.kind["states"], dict):  # they are the whole family's
+            states = {v: k for v, k in states.items() if v in self.graph.position}
+        return DiscreteModel(self.graph, states, self.kind["markov"])
 
     def limit(self, status: str) -> float | None:
         """The limit that gives a row this status."""

@@ -1,6 +1,7 @@
 """`algstat census`: the vanishing ideals of a whole family of graphs."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
@@ -93,6 +94,8 @@ def command(
 
     if scheduler and workers:
         raise click.UsageError("--workers counts local processes; it cannot go with --scheduler")
+    if math.isnan(memory):  # it passes any range
+        raise click.UsageError("--memory must be a positive number, got nan")
     graphs = _graphs(family, vertices, up_to)
     cluster: Any = _cluster(scheduler) if scheduler else nullcontext(workers)
     with cluster as executor:

@@ -134,6 +134,10 @@ def _hierarchical(text: str, states: Any) -> "ToricModel":
         states = dict.fromkeys(names, 2) | states
     elif isinstance(states, list) and len(states) == len(names):
         states = dict(zip(names, states, strict=True))
+    elif isinstance(states, list) and not all(map(str.isdecimal, names)):  # else they are positions
+        raise AlgstatError(
+            f"--states has {len(states)} numbers, but the facets name {', '.join(names):.200}"
+        )
     return ToricModel.hierarchical(facets, 2 if states is None else states)
 
 

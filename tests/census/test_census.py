@@ -73,6 +73,12 @@ def test_rows(executor):
     assert cycle.status == "refused" and "cycle" in cycle.message
 
 
+def test_states_by_name_apply_to_the_graphs_that_have_the_vertex(executor):
+    graphs = [Graph("h -> {a b}, h [latent]"), Graph("a, b"), Graph("b, c")]
+    table = run_census(graphs, DiscreteModel, states={"a": 3, "b": 3, "h": 2}, executor=executor)
+    assert list(table["dimension"]) == [7, 4, 3]
+
+
 def test_a_limit_is_a_row_and_a_higher_one_is_tried_again(executor, tmp_path):
     def census(timeout):
         path = tmp_path / "r.jsonl"
@@ -184,6 +190,33 @@ def test_another_file_is_left_alone(tmp_path, text, cause):
     assert path.read_text() == text
 
 
+def file_with_row(path, **found):
+    with results_file(path, {"model": "gaussian"}, bool) as (_, append):
+        append(Task(CHAIN, {}).row("done", 1) | found)
+    return path
+
+
+@pytest.mark.parametrize(
+    "damage", [{"graph": 5}, {"degree": "x"}, {"seconds": []}, {"generators_by_degree": {"a": 1}}]
+)
+def test_a_value_of_the_wrong_kind_is_a_damaged_row(tmp_path, damage):
+    with pytest.raises(AlgstatError, match=r"line 2.*damaged row"):
+        read_census(file_with_row(tmp_path / "r.jsonl", **damage))
+
+
+@pytest.mark.parametrize("format", ["text", "json", "csv", "latex"])
+def test_a_degree_past_a_machine_word_is_exact(tmp_path, format):
+    (graphs := tmp_path / "graphs.txt").write_text(str(CHAIN))
+    path = file_with_row(tmp_path / "r.jsonl", degree=3**50)
+    arguments = ["census", str(graphs), "--gaussian", "-o", str(path), "--format", format]
+    assert str(3**50) in CliRunner().invoke(main, arguments).stdout
+
+
+def test_the_memory_limit_must_be_a_number():
+    result = CliRunner().invoke(main, ["census", "dags", "2", "--memory", "nan"])
+    assert "--memory must be a positive number" in result.output
+
+
 def test_two_censuses_do_not_share_a_file(tmp_path):
     path = tmp_path / "r.jsonl"
     with (
@@ -200,6 +233,7 @@ def test_two_censuses_do_not_share_a_file(tmp_path):
         ({"memory": "1 GB"}, "memory"),
         ({"states": 3}, "discrete"),
         ({"model": DiscreteModel, "states": 1}, "at least 2 states"),
+        ({"model": DiscreteModel, "states": {1: 3, "h": 2}}, "for h, which no graph has"),
         ({"executor": 0}, "processes"),
         ({"graphs": ["1 -> 2"]}, "expected a Graph"),
     ],

@@ -74,6 +74,7 @@ def test_4ti2_reads_our_matrix_and_finds_our_basis():
         (["--facets", "[12][23]"], "one variable or several"),
         (["--facets", "a b", "--states", "c=3"], "in no facet"),
         (["--facets", "0 1, 1 2", "--states", "3,3"], "facet 2 names 2"),
+        (["--facets", "a b, b c", "--states", "3,3"], "2 numbers, but the facets name a, b, c"),
     ],
 )
 def test_bad_input(arguments, message):

@@ -63,6 +63,7 @@ def test_large_coordinates_do_not_overflow():
     [
         (lambda: ExponentialChart([[1, 2], [0, 3]]), r"cell \(1, 0\) is zero"),
         (lambda: MixtureChart([1, 1]).coordinates([1, 0]), r"cell \(1,\) is zero"),
+        (lambda: ExponentialChart([1e200, 1e-200]), r"cell \(1,\) is too small"),
         (lambda: MixtureChart([1, np.nan]), "not finite"),
         (lambda: MixtureChart([1, 1]).table([1, 1]), "mean 0"),
         (lambda: MixtureChart([1, 1]).geodesic([1, 3], 4), "above -1"),

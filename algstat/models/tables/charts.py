@@ -127,4 +127,7 @@ def _numbers(values: Any, name: str) -> np.ndarray:
 def _positive_law(table: np.ndarray) -> np.ndarray:
     require_law(table, positive_for="a chart")
     table = table / table.max()  # the sum of huge entries would overflow
-    return table / table.sum()
+    table /= table.sum()
+    if (tiny := table < np.finfo(float).tiny).any():  # its reciprocal could overflow
+        raise AlgstatError(f"cell {first_cell(tiny)} is too small a share of the table for a float")
+    return table
