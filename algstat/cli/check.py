@@ -1,5 +1,6 @@
 """`algstat check`: a test of each constraint of a graph's model on a table of data."""
 
+import math
 from typing import TYPE_CHECKING
 
 import click
@@ -60,7 +61,12 @@ def command(
     """
     from algstat.formats.tables import read_table
     from algstat.inference.checks.checking import check, check_separations
+    from algstat.inference.checks.plots import plot_check, plot_format
 
+    if math.isnan(level):  # it passes click's test of the range
+        raise click.BadParameter("nan is not between 0 and 1", param_hint="--level")
+    if plot:
+        plot_format(plot)
     mixed = graph.undirected and (graph.directed or graph.bidirected) and not gaussian
     if graph.selected or graph.fixed or mixed:
         cases = read_table(data, decimal)
@@ -81,8 +87,6 @@ def command(
     table = _statements_last(report, format) if format in ("text", "latex") else report
     options.emit(tables.render(table, format, "constraints", summary=summary, notes=notes), output)
     if plot:
-        from algstat.inference.checks.plots import plot_check
-
         plot_check(report, plot, level)
 
 

@@ -144,3 +144,9 @@ def test_a_vertex_named_as_the_fitted_column(tmp_path):
     options = "--show", "fitted", "--format", "json"
     rows = json.loads(run("fit", '"expected count"', tmp_path / "data.csv", *options))["fitted"]
     assert rows[1] == {"expected count": 1, "expected count_": pytest.approx(5)}
+
+
+def test_check_refuses_a_bad_option_before_it_reads_the_data(wisconsin, tmp_path):
+    wisconsin[1].write_text("")
+    assert "--level" in run("check", *wisconsin, "--level", "nan", status=2)
+    assert ".svg" in run("check", *wisconsin, "--plot", tmp_path / "p.gif", status=1)

@@ -33,9 +33,7 @@ def plot_check(report: pd.DataFrame, path: PathLike | None = None, level: float 
         raise AlgstatError("plot_check takes the table that check returns")
     if not 0 < level < 1:
         raise AlgstatError(f"level must be between 0 and 1, got {level!r}")
-    suffix = None if path is None else Path(path).suffix[1:].lower()
-    if path is not None and suffix not in FORMATS:
-        raise AlgstatError(f"cannot tell the format of {path}: end it in .svg, .png or .pdf")
+    suffix = None if path is None else plot_format(path)
     tested = report[report["df"] > 0]
     if tested.empty:
         raise AlgstatError("there is nothing to plot: no constraint was tested")
@@ -69,6 +67,12 @@ def plot_check(report: pd.DataFrame, path: PathLike | None = None, level: float 
     # A notebook knows how to show a figure only once pyplot has chosen its backend.
     figure._repr_png_ = partial(_picture, figure, "png", dpi=100)
     return figure
+
+
+def plot_format(path: PathLike) -> str:
+    if (suffix := Path(path).suffix[1:].lower()) not in FORMATS:
+        raise AlgstatError(f"cannot tell the format of {path}: end it in .svg, .png or .pdf")
+    return suffix
 
 
 def _picture(figure: Any, format: str | None, dpi: int) -> bytes:
