@@ -123,6 +123,7 @@ class Basis:
         self._eliminating = eliminating
         self._seconds = 0.0  # spent on pairs: what a guide may cost
         self._pairs = np.empty((0, 3), np.int64)  # two positions in the store, and the degree
+        self._unpaired = 0  # this many of the last reducers have not had their pairs listed
         self._waiting = np.empty((0, 3), np.int64)  # position, number among generators, degree
         self._generators = 0
         self.essential: list[int] = []  # the numbers of a minimal set of generators
@@ -139,7 +140,8 @@ class Basis:
     @property
     def next_degree(self) -> int | None:
         """The lowest degree in which the basis may be incomplete."""
-        degrees = np.concatenate((self._pairs[:, 2], self._waiting[:, 2]))
+        unlisted = self.leads[len(self.leads) - self._unpaired :][:1] @ self.weights + 1
+        degrees = np.concatenate((self._pairs[:, 2], self._waiting[:, 2], unlisted))
         return int(degrees.min()) if len(degrees) else None
 
     def add(self, generators: Polys) -> None:
@@ -150,7 +152,10 @@ class Basis:
 
     def complete(self, up_to: int | None = None) -> "Basis":
         while (degree := self.next_degree) is not None and (up_to is None or degree <= up_to):
-            self._step(degree)
+            if self._unpaired:
+                self._list_pairs()
+            else:
+                self._step(degree)
         return self
 
     def _step(self, degree: int) -> None:
@@ -203,17 +208,27 @@ class Basis:
             self.minimal.append(new if mask is None else new.take(new.leads @ mask == 0))
         if self.saturating:
             new = self._divided(new)
-        store, first = self.store, len(self.leads)
-        leads = new.leads
+        self._list_pairs()
+        store, leads = self.store, new.leads
         degrees = leads @ self.weights
         descending = ascending(leads, np.vstack((-self.weights, store.order[1:])))[::-1]
         store.set_reducers(np.concatenate((store.reducers, store.append(new)[descending])))
-        pairs = critical_pairs(store.leads, store.index, first)
+        self._unpaired = new.size
+        # Pairs of a higher degree than all elements can wait: a truncated basis never needs them.
+        is_lower = degrees.min() < (store.leads @ self.weights).max()
+        if is_lower or self.saturating:
+            self._list_pairs()
+        if is_lower and self._guide is None:
+            store.set_reducers(store.reducers[minimal(store.leads)])
+
+    def _list_pairs(self) -> None:
+        if not self._unpaired:
+            return
+        store = self.store
+        pairs = critical_pairs(store.leads, store.index, len(store.leads) - self._unpaired)
         lcms = np.maximum(store.leads[pairs[:, 0]], store.leads[pairs[:, 1]])
         found = np.column_stack((store.reducers[pairs], lcms @ self.weights))
-        self._pairs = np.concatenate((self._pairs, found))
-        if self._guide is None and degrees.min() < (store.leads @ self.weights).max():
-            store.set_reducers(store.reducers[minimal(store.leads)])
+        self._pairs, self._unpaired = np.concatenate((self._pairs, found)), 0
 
     def settle(self) -> "Basis":
         """Go just far enough to tell which generators are essential."""

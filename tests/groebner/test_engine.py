@@ -86,6 +86,16 @@ def test_a_truncated_basis_has_the_ranks_of_macaulay_matrices(seed):
         assert nmod_mat(rows, P).rank() == np.count_nonzero(~outside(columns, leads))
 
 
+def test_minimal_generators_list_no_pairs_of_a_higher_degree(monkeypatch):
+    """With thousands of quadrics, as for a long chain, the pairs would fill the memory."""
+    quadrics = pack([R("a*c - b^2"), R("a*d - b*c")], R).modulo(P)
+    with monkeypatch.context() as patch:
+        patch.delattr("algstat.groebner.f4.critical_pairs")
+        basis = Basis(quadrics, grevlex(5), P).settle()
+    assert basis.essential == [0, 1]
+    assert sorted(basis.complete().leads.sum(axis=1)) == [2, 2, 3]
+
+
 def test_a_guide_changes_no_basis():
     polys, order = pack(forms(1, 4, 30), R).modulo(P), order_matrix("lex", R)
     start = interreduced(Basis(polys, grevlex(5), P).complete().elements(), grevlex(5), P)
