@@ -112,6 +112,19 @@ def plot(curves):
     figure.savefig(PLOT, dpi=110)
 
 
+def more_random_dags():
+    """One hundred cases say little of the rare hard ones."""
+    return (case for seed in range(1, 9) for case in random_dags(seed))
+
+
+def rare_cases(cap=60):
+    results = measure(more_random_dags, algstat, cap)
+    times, peak = finished(results), max(result.get("megabytes", 0) for result in results)
+    within = {limit: sum(t <= limit for t in times) for limit in (1, 10, cap)}
+    print(f"\n{len(results)} more DAGs on 7 vertices, finished within so many seconds: {within}")
+    print(f"at most {peak:,.0f} MB")
+
+
 def six_vertex_census():
     timing = timed(lambda: run_census(all_dags(6, labelled=False, up_to_equivalence=True)))
     table = timing.value
@@ -137,4 +150,5 @@ def main():
     for title, values in ratios.items():
         summary(f"{title}, where Singular finishes in 0.5 s or more", values)
     plot(curves)
+    rare_cases()
     six_vertex_census()

@@ -29,5 +29,7 @@ def observed_states(g: Graph, states: States) -> dict[str, int]:
     sizes = {v: given.get(v, g.states.get(v, 2)) for v in g.observed}
     for v, k in sizes.items():
         if not isinstance(k, Integral) or k < 2:
-            raise AlgstatError(f"vertex {quote(v)} needs at least 2 states, got {k!r}")
+            raise AlgstatError(
+                f"vertex {quote(v)} needs a whole number of at least 2 states, got {k!r}"
+            )
     return {v: int(k) for v, k in sizes.items()}

@@ -191,7 +191,9 @@ def table_ring(states: Mapping[Any, int] | Iterable[int]) -> TableRing:
     counts = states if isinstance(states, Mapping) else dict(enumerate(states, 1))
     for vertex, k in counts.items():
         if not isinstance(k, Integral) or k < 2:
-            raise AlgstatError(f"vertex {vertex} needs at least 2 states, got {k!r}")
+            raise AlgstatError(
+                f"vertex {vertex} needs a whole number of at least 2 states, got {k!r}"
+            )
     sizes = [int(k) for k in counts.values()]
     _require_size(math.prod(sizes), f"a table of {len(sizes):,} vertices with these states")
     return TableRing(dict(zip(_vertex_names(list(counts)), sizes, strict=True)))
