@@ -6,6 +6,7 @@ that folder to measure afresh.
 
 import json
 import random
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from benchmarks.ideals import model_of, warm_up
 from benchmarks.measure import header, row, summary, timed
 
 RESULTS = Path(__file__).parent / "results"
-PLOT = Path(__file__).parent.parent / "docs" / "reach.png"
+PLOT = Path(__file__).parent.parent / "docs" / "images" / "reach.png"
 
 
 def case_of(graph, kind):
@@ -42,10 +43,13 @@ def binary_networks():
 
 
 def algstat(case, cap):
-    try:
-        timing = timed(lambda: model_of(case).vanishing_ideal(timeout=cap))
-    except TimeLimitError:
-        return {"seconds": None}
+    def work():
+        with suppress(TimeLimitError):
+            return model_of(case).vanishing_ideal(timeout=cap)
+
+    timing = timed(work)
+    if timing.value is None:
+        return {"seconds": None, "megabytes": timing.megabytes}
     answer = [timing.value.codimension(), timing.value.degree()]
     return {
         "seconds": timing.wall,
@@ -108,7 +112,7 @@ def plot(curves):
             axes.step(times, counts, where="post", label=NAMES[program])
         axes.set(xscale="log", title=title, xlabel="seconds for each case", ylabel="cases finished")
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower right")
+        axes.legend(loc="center right")
     figure.savefig(PLOT, dpi=110)
 
 

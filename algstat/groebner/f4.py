@@ -11,7 +11,14 @@ from algstat.errors import TooLargeError
 from algstat.groebner.hilbert import Guide
 from algstat.groebner.matrix import REMAINDERS, ROW_BY_ROW, SPAN, reduce_rows
 from algstat.groebner.monomials import critical_pairs, index_of, minimal, pair_reducers
-from algstat.groebner.polys import MAX_DEGREE, Polys, block_starts, finest_grading, multidegree_tags
+from algstat.groebner.polys import (
+    MAX_DEGREE,
+    Polys,
+    block_starts,
+    finest_grading,
+    multidegree_tags,
+    weighed,
+)
 from algstat.groebner.preprocessing import Reducers, Rows
 from algstat.jobs import checkpoint, stop_flag
 
@@ -46,7 +53,7 @@ class Store:
         return np.arange(first, first + polys.size)
 
     def _hashes(self, monomials: np.ndarray) -> np.ndarray:
-        return (monomials @ self._salt).view(np.uint64)
+        return weighed(monomials, self._salt).view(np.uint64)
 
     def leads_of(self, positions: np.ndarray) -> np.ndarray:
         monomials, starts, terms = self._arrays[:3]
@@ -66,7 +73,7 @@ class Store:
         """
         if multipliers is None:
             multipliers = np.zeros((len(positions), len(self.tags)), np.int16)
-        tags = (self.leads_of(positions) + multipliers) @ self.tags
+        tags = weighed(self.leads_of(positions) + multipliers, self.tags)
         by_tag = np.argsort(tags, kind="stable")
         multipliers = multipliers[by_tag]
         rows = Rows(
@@ -171,7 +178,7 @@ class Basis:
         # Pairs within the elimination ideal go first: what the others add to it is then minimal.
         outer = np.zeros(len(pairs), bool)
         if self._eliminating is not None:
-            outer = lcms @ self._eliminating > 0
+            outer = weighed(lcms, self._eliminating) > 0
         halves = (reducers >= 0)[:, None] & (pairs != store.reducers[reducers][:, None])
         for phase in (False, True):
             pair, side = np.nonzero(halves & (outer == phase)[:, None])
@@ -227,7 +234,7 @@ class Basis:
         store = self.store
         pairs = critical_pairs(store.leads, store.index, len(store.leads) - self._unpaired)
         lcms = np.maximum(store.leads[pairs[:, 0]], store.leads[pairs[:, 1]])
-        found = np.column_stack((store.reducers[pairs], lcms @ self.weights))
+        found = np.column_stack((store.reducers[pairs], weighed(lcms, self.weights)))
         self._pairs, self._unpaired = np.concatenate((self._pairs, found)), 0
 
     def settle(self) -> "Basis":

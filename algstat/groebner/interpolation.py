@@ -14,7 +14,7 @@ from algstat.groebner.echelon import LANES, absorb, residue, subtract_multiple
 from algstat.groebner.f4 import Basis
 from algstat.groebner.jit import kernel, subroutine, word
 from algstat.groebner.monomials import first_divisors
-from algstat.groebner.polys import Polys, block_starts, grevlex, multidegree_tags
+from algstat.groebner.polys import Polys, block_starts, grevlex, multidegree_tags, weighed
 from algstat.groebner.standard import next_standard_monomials
 from algstat.jobs import checkpoint, stop_flag
 
@@ -61,7 +61,7 @@ def _relations_among(
 
     The monomials ascend, and are standard for an ideal that is complete in lower degrees.
     """
-    labels = monomials @ tags
+    labels = weighed(monomials, tags)
     by_tag = np.argsort(labels, kind="stable")
     monomials, starts = monomials[by_tag], block_starts(labels[by_tag])
     if not len(monomials):

@@ -82,7 +82,7 @@ class Polys(NamedTuple):
 
     def degrees(self, weights: np.ndarray) -> np.ndarray:
         """The highest weight of a term in each polynomial; none may be zero."""
-        return np.maximum.reduceat((self.monomials @ weights)[self.terms], self.starts[:-1])
+        return np.maximum.reduceat(weighed(self.monomials, weights)[self.terms], self.starts[:-1])
 
     def modulo(self, p: int) -> "Polys":
         return self._replace(coefficients=(self.coefficients % p).astype(np.uint32))
@@ -120,6 +120,11 @@ def _starts(lengths: np.ndarray) -> np.ndarray:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def weighed(monomials: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`monomials @ weights`, which would first copy all the exponents to four times their size."""
+    return np.einsum("mv,v->m", monomials, weights)
 
 
 def grevlex(variables: int) -> np.ndarray:
