@@ -25,7 +25,7 @@ from algstat.jobs import supervise
 __all__ = ["implicitize"]
 
 _CHEAP_DEGREES = 0.008  # seconds of interpolation before a certificate joins in
-_SPARE_MEMORY = 5 * 2**29  # past this, only the first route goes on
+_SPARE_MEMORY = 2**31  # past this, only the first route goes on
 
 
 def implicitize(
