@@ -30,7 +30,7 @@ class Store:
         n = order.shape[1]
         self.order, self.p = np.ascontiguousarray(order, np.int64), p
         self.tags = np.zeros(n, np.int64) if tags is None else tags
-        self._salt = np.random.default_rng(p).integers(-(2**63), 2**63, n)
+        self._salt = np.random.default_rng(p).integers(-(2**63), 2**63, (n,))
         self._arrays = [*Polys.empty(n), np.empty(0, np.uint64)]
         self._used = [0, 1, 0, 0, 0]
         self.set_reducers(np.empty(0, np.int64))
