@@ -101,6 +101,10 @@ def finished(results):
     return sorted(result["seconds"] for result in results if result["seconds"] is not None)
 
 
+def peak(results):
+    return max(result.get("megabytes", 0) for result in results) or None
+
+
 def plot(curves):
     from matplotlib.figure import Figure
 
@@ -123,10 +127,10 @@ def more_random_dags():
 
 def rare_cases(cap=60):
     results = measure(more_random_dags, algstat, cap)
-    times, peak = finished(results), max(result.get("megabytes", 0) for result in results)
+    times = finished(results)
     within = {limit: sum(t <= limit for t in times) for limit in (1, 10, cap)}
     print(f"\n{len(results)} more DAGs on 7 vertices, finished within so many seconds: {within}")
-    print(f"at most {peak:,.0f} MB")
+    print(f"at most {peak(results):,.0f} MB")
 
 
 def six_vertex_census():
@@ -144,8 +148,8 @@ def main():
         results = curves[title] = {each: measure(family, each, cap) for each, cap in caps.items()}
         for program, cap in caps.items():
             times = finished(results[program])
-            peak = max(result.get("megabytes", 0) for result in results[program]) or None
-            row(title, NAMES[program], cap, len(times), sum(times), max(times, default=None), peak)
+            costs = sum(times), max(times, default=None), peak(results[program])
+            row(title, NAMES[program], cap, len(times), *costs)
         pairs = zip(results[algstat], results[singular], strict=True)
         both = [(ours, theirs) for ours, theirs in pairs if ours["seconds"] and theirs["answer"]]
         assert all(ours["answer"] == theirs["answer"] for ours, theirs in both)

@@ -12,7 +12,7 @@ from algstat.groebner import fglm, hilbert
 from algstat.groebner.f4 import Basis, ascending, interreduced
 from algstat.groebner.monomials import minimal
 from algstat.groebner.operations import affine_basis, dehomogenized, homogenized
-from algstat.groebner.polys import Polys, block_starts, grevlex
+from algstat.groebner.polys import Polys, block_starts, grevlex, weighed
 from algstat.jobs import supervise
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class Subring:
 
 
 def is_homogeneous(polys: Polys, weights: np.ndarray | None = None) -> bool:
-    totals = polys.monomials.sum(axis=1) if weights is None else polys.monomials @ weights
+    totals = polys.monomials.sum(axis=1) if weights is None else weighed(polys.monomials, weights)
     degrees = totals[polys.terms]
     return bool((degrees == np.repeat(degrees[polys.starts[:-1]], polys.lengths)).all())
 

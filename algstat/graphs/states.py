@@ -26,10 +26,11 @@ def observed_states(g: Graph, states: States) -> dict[str, int]:
         raise AlgstatError(
             f"{listing(finite)} is latent and unrestricted here, so it takes no number of states"
         )
-    sizes = {v: given.get(v, g.states.get(v, 2)) for v in g.observed}
-    for v, k in sizes.items():
-        if not isinstance(k, Integral) or k < 2:
-            raise AlgstatError(
-                f"vertex {quote(v)} needs a whole number of at least 2 states, got {k!r}"
-            )
-    return {v: int(k) for v, k in sizes.items()}
+    return {v: number_of_states(quote(v), given.get(v, g.states.get(v, 2))) for v in g.observed}
+
+
+def number_of_states(label: object, k: Any) -> int:
+    """`k`, checked. An error calls the vertex by its `label`."""
+    if not isinstance(k, Integral) or k < 2:
+        raise AlgstatError(f"vertex {label} needs a whole number of at least 2 states, got {k!r}")
+    return int(k)

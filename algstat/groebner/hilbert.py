@@ -9,6 +9,7 @@ from flint import fmpz_poly
 from algstat.groebner.faces import numerator_by_faces
 from algstat.groebner.jit import kernel, subroutine, word
 from algstat.groebner.monomials import colon, index_of, minimal
+from algstat.groebner.polys import weighed
 from algstat.jobs import checkpoint
 
 _T = fmpz_poly([0, 1])
@@ -87,7 +88,7 @@ class Guide:
             if self._target is not None and self._add(self._target, 0, -1, visits):
                 self._target = None
             if self._target is None and self._add(leads, self._seen, 1, visits):
-                self._seen, codes = len(leads), monomials @ self._codes
+                self._seen, codes = len(leads), weighed(monomials, self._codes)
                 return self._gap[np.minimum(codes >> 32, len(self._gap) - 1), codes % _CLASSES] != 0
             self._too_few = visits
         return np.ones(len(monomials), bool)

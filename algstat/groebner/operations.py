@@ -4,7 +4,7 @@ import numpy as np
 
 from algstat.errors import TooLargeError
 from algstat.groebner.f4 import Basis, ascending, divisors
-from algstat.groebner.polys import MAX_DEGREE, Polys, grevlex
+from algstat.groebner.polys import MAX_DEGREE, Polys, grevlex, weighed
 
 
 def homogenized(polys: Polys, weights: np.ndarray) -> Polys:
@@ -12,7 +12,7 @@ def homogenized(polys: Polys, weights: np.ndarray) -> Polys:
     degrees = polys.degrees(weights)
     if degrees.max(initial=0) > MAX_DEGREE:
         raise TooLargeError(f"a degree of {degrees.max()} passes the limit of {MAX_DEGREE}")
-    gaps = np.repeat(degrees, polys.lengths) - (polys.monomials @ weights)[polys.terms]
+    gaps = np.repeat(degrees, polys.lengths) - weighed(polys.monomials, weights)[polys.terms]
     if not gaps.any():
         return polys.padded(0, 1)
     return Polys.of(np.column_stack((polys.exponents, gaps)), polys.lengths, polys.coefficients)

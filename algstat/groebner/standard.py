@@ -25,7 +25,7 @@ def next_standard_monomials(monomials: np.ndarray, leads: Index, allowed: np.nda
     Both lists ascend in the reverse lexicographic order.
     """
     n, parts = monomials.shape[1], [monomials[:0]]
-    last = ((monomials > 0) * np.arange(n, dtype=np.int32)).max(axis=1, initial=0)
+    last = ((monomials > 0) * np.arange(n, dtype=np.min_scalar_type(n))).max(axis=1, initial=0)
     for v in np.flatnonzero(allowed)[::-1]:
         checkpoint()
         if sum(part.size for part in parts) > MAX_EXPONENTS:

@@ -18,6 +18,7 @@ from algstat.algebra.polynomial import Polynomial
 from algstat.algebra.ring import MAX_VARIABLES, Ring
 from algstat.errors import AlgstatError, TooLargeError
 from algstat.graphs.names import listing, natural_key, vertex_names
+from algstat.graphs.states import number_of_states
 
 __all__ = ["covariance_ring", "table_ring"]
 
@@ -189,12 +190,7 @@ def table_ring(states: Mapping[Any, int] | Iterable[int]) -> TableRing:
     if isinstance(states, str) or not isinstance(states, Iterable):
         raise AlgstatError(f"a table needs the number of states of each vertex, got {states!r}")
     counts = states if isinstance(states, Mapping) else dict(enumerate(states, 1))
-    for vertex, k in counts.items():
-        if not isinstance(k, Integral) or k < 2:
-            raise AlgstatError(
-                f"vertex {vertex} needs a whole number of at least 2 states, got {k!r}"
-            )
-    sizes = [int(k) for k in counts.values()]
+    sizes = [number_of_states(vertex, k) for vertex, k in counts.items()]
     _require_size(math.prod(sizes), f"a table of {len(sizes):,} vertices with these states")
     return TableRing(dict(zip(_vertex_names(list(counts)), sizes, strict=True)))
 

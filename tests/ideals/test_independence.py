@@ -72,7 +72,10 @@ def test_empty_sets_say_nothing():
     [
         (lambda: ci_ideal([([1], [2], [1])], RINGS[0]), "vertex 1 is in both"),
         (lambda: ci_ideal("1 _||_ 9", RINGS[0]), "unknown vertex 9"),
-        (lambda: table_ring({"a": 2, "b": 1}), "vertex b needs a whole number"),
+        (
+            lambda: table_ring({"a": 2, "b": 1}),
+            "vertex b needs a whole number of at least 2 states",
+        ),
         (lambda: covariance_ring([1, "1"]), "1 is named twice"),
         (lambda: RINGS[1].p(0, 3, 0, "+"), "vertex 2 has states 0 to 2, not 3"),
         (lambda: RINGS[1].p(0, 1), "got 2"),
